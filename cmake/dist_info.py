@@ -1,0 +1,47 @@
+"""Write the .dist-info folder of a project that CMake, not a build backend, installs."""
+
+import argparse
+import tomllib
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from pyproject_metadata import StandardMetadata
+
+
+def write_dist_info(tree: Path, version: str, output: Path, *, drop: list[str], optional: list[str]) -> None:
+    """Restate `tree`'s pyproject.toml without the requirements that a distribution cannot meet."""
+    pyproject = tomllib.loads((tree / "pyproject.toml").read_text(encoding="utf-8"))
+    project = pyproject["project"]
+    project["dynamic"].remove("version")
+    project["version"] = version
+    project["dependencies"] = [
+        text
+        for text in project["dependencies"]
+        if Requirement(text).name not in drop + optional and applies_here(Requirement(text))
+    ]
+    project.setdefault("optional-dependencies", {}).update({name: [name] for name in optional})
+
+    output.mkdir(parents=True, exist_ok=True)
+    metadata = StandardMetadata.from_pyproject(pyproject, project_dir=tree)
+    (output / "METADATA").write_bytes(bytes(metadata.as_rfc822()))
+    # With no RECORD beside it, pip refuses to uninstall files that it does not own.
+    (output / "INSTALLER").write_text("tilelang-packaging\n", encoding="utf-8")
+
+
+def applies_here(requirement: Requirement) -> bool:
+    return requirement.marker is None or requirement.marker.evaluate()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tree", type=Path)
+    parser.add_argument("version")
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--drop", nargs="*", default=[], help="requirements to leave out")
+    parser.add_argument("--optional", nargs="*", default=[], help="requirements to make extras")
+    args = parser.parse_args()
+    write_dist_info(args.tree, args.version, args.output, drop=args.drop, optional=args.optional)
+
+
+if __name__ == "__main__":
+    main()

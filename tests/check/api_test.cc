@@ -1,0 +1,149 @@
+// The runtime's API, on scale_kernel.c. Usage: api_test KERNEL
+#include <signal.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <numeric>
+#include <thread>
+#include <tilelang/runtime.hpp>
+
+namespace {
+
+using tilelang::Arg;
+using tilelang::Function;
+using tilelang::Module;
+using tilelang::Tensor;
+
+constexpr DLDataType kFloat{kDLFloat, 32, 1};
+constexpr DLDevice kCpu{kDLCPU, 0};
+std::atomic<int> failures{0};
+
+void Expect(bool holds, const std::string& what, int line) {
+  if (holds) return;
+  std::cerr << "line " << line << ": " << what << "\n";
+  ++failures;
+}
+
+template <typename Action>
+std::string ErrorOf(Action action) {
+  try {
+    action();
+  } catch (const tilelang::Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+#define EXPECT(condition) Expect(condition, #condition, __LINE__)
+#define EXPECT_ERROR(text, ...)                              \
+  do {                                                       \
+    const std::string error = ErrorOf([&] { __VA_ARGS__; }); \
+    Expect(error.find(text) != error.npos, error, __LINE__); \
+  } while (false)
+
+Tensor Counting(int64_t length) {
+  const Tensor tensor = Tensor::Empty({length}, kFloat);
+  std::iota(tensor.data<float>(), tensor.data<float>() + length, 0.0f);
+  return tensor;
+}
+
+bool Triples(const Function& scale) {
+  const Tensor out = Tensor::Empty({100}, kFloat);
+  scale(3.0, Counting(100), out);
+  return out.data<float>()[99] == 297.0f;
+}
+
+void Calls(const std::string& path) {
+  const Module module(path);
+  EXPECT((module.function_names() == std::vector<std::string>{"allocating", "main"}));
+  EXPECT(module.device_type() == kDLCPU);
+  EXPECT(Triples(module.function()));
+
+  const Tensor in = Counting(5);
+  const auto outputs = module.function("allocating").CallAllocating({Arg(2.0), Arg(in)}, kCpu);
+  EXPECT(outputs.at(0).shape() == in.shape() && outputs[0].data<float>()[4] == 8.0f);
+  EXPECT(in.CopyTo(kCpu).data<float>()[3] == 3.0f);
+}
+
+void Lifetimes(const std::string& path, const std::string& scratch) {
+  const Function outlives_its_module = Module(path).function();
+  EXPECT(Triples(Module(path).function()));
+  EXPECT(Triples(outlives_its_module));
+
+  std::filesystem::copy_file(path, scratch, std::filesystem::copy_options::overwrite_existing);
+  const Function outlives_its_file = Module(scratch).function();
+  std::ofstream(scratch) << "overwritten in place";
+  EXPECT(Triples(outlives_its_file));
+  EXPECT_ERROR("not a shared library", Module{scratch});
+}
+
+void Truncations(const std::string& path, const std::string& scratch) {
+  std::filesystem::copy_file(path, scratch, std::filesystem::copy_options::overwrite_existing);
+  for (intmax_t size = std::filesystem::file_size(path) - 1; size >= 4; size -= 1 + size / 16) {
+    std::filesystem::resize_file(scratch, size);
+    EXPECT_ERROR("truncated", Module{scratch});
+  }
+}
+
+void Mistakes(const std::string& path) {
+  const Module module(path);
+  const Tensor in = Counting(5);
+  EXPECT_ERROR("No such file", Module{path + ".absent"});
+  EXPECT_ERROR("not an exported kernel", Module{"/proc/self/exe"});
+  EXPECT_ERROR("the module has: allocating main", module.function("absent"));
+  EXPECT_ERROR("num_args", module.function()(1.0));
+  EXPECT_ERROR("shape[0]", module.function()(1.0, in, Counting(6)));
+  EXPECT_ERROR("NULL tensor", module.function()(1.0, in, static_cast<DLTensor*>(nullptr)));
+  EXPECT_ERROR("has 1 outputs, not 2",
+               module.function("allocating").CallAllocating({Arg(2.0), Arg(in)}, kCpu, 2));
+  EXPECT_ERROR("negative", Tensor::Empty({-1}, kFloat));
+  EXPECT_ERROR("too large", Tensor::Empty({INT64_MAX / 2, 4}, kFloat));
+  EXPECT_ERROR("no device -1", tilelang::Check(tilelang_set_stream({kDLCPU, -1}, nullptr)));
+  EXPECT_ERROR("is not kDLCPU", Tensor::Empty({1}, kFloat, {kDLVulkan, 0}));
+  EXPECT_ERROR("function is NULL", tilelang::Check(tilelang_call(nullptr, nullptr, 0)));
+  EXPECT_ERROR("not from", tilelang::Check(tilelang_call(module.handle(), nullptr, 0)));
+}
+
+// Plug-ins load while other threads load, call and fail.
+void Threads(const std::string& path) {
+  const Function shared = Module(path).function();
+  std::vector<std::thread> threads;
+  for (int id = 0; id < 8; ++id) {
+    threads.emplace_back([&, id] {
+      const std::string absent = "absent" + std::to_string(id);
+      for (int round = 0; round < 20; ++round) {
+        const char* description;
+        EXPECT(Triples(shared) && Triples(Module(path).function()));
+        EXPECT_ERROR(absent, Module{absent});
+        if (round == 10) EXPECT(tilelang_describe(id % 2 ? kDLCUDA : kDLROCM, &description) == 0);
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+void NoSignalHandler() {
+#ifndef __SANITIZE_ADDRESS__
+  struct sigaction action;
+  EXPECT(sigaction(SIGSEGV, nullptr, &action) == 0 && action.sa_handler == SIG_DFL);
+#endif
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 2) return 2;
+  const std::string scratch =
+      std::filesystem::temp_directory_path() / ("api_test" + std::to_string(getpid()));
+  Calls(argv[1]);
+  Lifetimes(argv[1], scratch);
+  Truncations(argv[1], scratch);
+  Mistakes(argv[1]);
+  Threads(argv[1]);
+  NoSignalHandler();
+  std::filesystem::remove(scratch);
+  return failures == 0 ? 0 : 1;
+}
