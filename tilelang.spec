@@ -1,0 +1,402 @@
+# Leave out a GPU variant, or everything but the runtime.
+%bcond_without cuda
+%bcond_without rocm
+%if 0%{?rhel} == 9
+# TileLang needs a newer Python than EL9's.
+%bcond_without runtime_only
+%else
+%bcond_with runtime_only
+%endif
+# Generate host code with LLVM instead of through C.
+%bcond_with llvm
+%bcond_with toolchain_clang
+%bcond_with bundled_z3
+%bcond_with system_tvm_ffi
+
+%if %{with toolchain_clang}
+%global toolchain clang
+%endif
+
+# The unity groups are the unit of caching; link-time optimisation would redo them all.
+%global _lto_cflags %{nil}
+
+# What upstream's archives bundle.
+%global tvm_version 0.25.0~dev0
+%global tvm_ffi_version 0.1.11
+%global dlpack_version 1.3
+%global cutlass_version 4.1.0
+%global ck_version 1.2.0
+%global hip_headers_version 7.1
+%global z3_version 4.15.4
+
+# The toolkit whose headers build the CUDA plug-in. The result works with CUDA 12 and 13.
+%{!?cuda_version:%global cuda_version 13.0}
+%global cuda_suffix %{lua: print((rpm.expand("%{cuda_version}"):gsub("%.", "-")))}
+# NVIDIA's repositories have no unversioned name for the compiler.
+%global any_nvcc %{lua:
+local choices = {}
+for release in ("13-4 13-3 13-2 13-1 13-0 12-9 12-8 12-6 12-5 12-4"):gmatch("%S+") do
+  table.insert(choices, "(cuda-nvcc-" .. release .. " and cuda-cudart-devel-" .. release .. ")")
+end
+print("(" .. table.concat(choices, " or ") .. ")")}
+%global any_cudart (libcudart.so.13()(64bit) or libcudart.so.12()(64bit))
+%global any_hip_runtime (libamdhip64.so.7()(64bit) or libamdhip64.so.6()(64bit))
+
+# Private libraries satisfy no other package; exact Requires tie ours together instead.
+%global __provides_exclude_from ^%{_libdir}/(tilelang|python[^/]+)/.*\\.so[.0-9]*$
+%global __provides_exclude \\.debug\\(\\)
+%global __requires_exclude ^lib(tilelang_(core|tvm|compiler)|tvm_ffi_testing)\\.so
+
+Name:           tilelang
+Version:        0.1.16
+Release:        1%{?dist}
+Summary:        Compiler for a tile-level language for GPU kernels
+# MIT: TileLang, half.hpp, compiler-rt's builtin_fp16.h, and z3 when bundled
+# Apache-2.0: TVM, and the parts of TileLang that derive from it
+License:        MIT AND Apache-2.0
+URL:            https://github.com/tile-ai/tilelang
+
+# Upstream's archive holds proprietary files, so each source is the allow-listed part of one
+# tree. `tlpkg sources` makes them from sources.toml, which Source0 includes.
+Source0:        tilelang-packaging.tar.zst
+Source1:        tilelang-%{version}-tilelang.tar.zst
+Source2:        tilelang-%{version}-tvm.tar.zst
+Source3:        tilelang-%{version}-tvm-ffi.tar.zst
+Source4:        tilelang-%{version}-dlpack.tar.zst
+Source5:        tilelang-%{version}-hip-headers.tar.zst
+Source6:        tilelang-%{version}-cutlass.tar.zst
+Source7:        tilelang-0.1.13-composable-kernel.tar.zst
+Source8:        z3_solver-%{z3_version}.0-z3.tar.zst
+
+# Each patch's header gives its reason and upstream status.
+# patches/tilelang
+Patch101:       0001-Let-a-parent-project-read-the-source-lists.patch
+Patch102:       0002-Build-the-compiler-without-vendor-headers.patch
+Patch103:       0003-Report-a-missing-libcudart-instead-of-aborting.patch
+Patch104:       0004-Reach-TVM-s-headers-through-the-include-path.patch
+Patch105:       0005-Allow-sources-to-be-compiled-together.patch
+Patch106:       0006-Give-two-pairs-of-different-classes-different-names.patch
+Patch107:       0007-Find-the-compiler-and-the-JIT-s-headers-where-the-sy.patch
+Patch108:       0008-Do-without-z3-s-Python-package.patch
+Patch109:       0009-Say-what-to-install-when-torch-is-missing.patch
+Patch110:       0010-Keep-each-build-s-cached-kernels-apart.patch
+Patch111:       0011-Do-not-include-rocWMMA.patch
+Patch112:       0012-Export-kernels-for-the-C-target.patch
+Patch113:       0013-Find-the-HIP-runtime-under-ROCM_PATH-and-opt-rocm.patch
+Patch114:       0014-Give-nvcc-a-host-compiler-that-it-accepts.patch
+# patches/tvm
+Patch201:       0001-Let-a-parent-project-read-TVM-s-source-lists.patch
+Patch202:       0002-Drop-TOPI-s-unused-using-directives.patch
+Patch203:       0003-Load-the-installed-libraries-and-GPU-plug-ins-by-exa.patch
+Patch204:       0004-Create-real-streams-on-ROCm.patch
+# patches/tvm-ffi
+Patch301:       0001-Allow-forced-inlining-to-be-turned-off.patch
+Patch302:       0002-Find-the-library-and-headers-where-the-system-keeps-.patch
+Patch303:       0003-Build-for-the-stable-ABI-on-Python-3.11.patch
+Patch304:       0004-Drop-the-shebang-of-a-module-that-is-not-executable.patch
+
+ExclusiveArch:  x86_64 aarch64
+
+BuildRequires:  cmake >= 3.26
+BuildRequires:  ninja-build
+# libbacktrace builds with make.
+BuildRequires:  make
+%if %{with toolchain_clang}
+BuildRequires:  clang
+%else
+BuildRequires:  gcc-c++
+%endif
+%if %{with cuda}
+# Headers only, for the plug-in.
+BuildRequires:  cuda-cudart-devel-%{cuda_suffix}
+BuildRequires:  cuda-crt-%{cuda_suffix}
+%endif
+%if %{with system_tvm_ffi}
+BuildRequires:  tvm-ffi-devel >= %{tvm_ffi_version}
+%endif
+%if %{without runtime_only}
+BuildRequires:  python3-devel
+BuildRequires:  python3dist(cython) >= 3.1
+BuildRequires:  python3dist(pyproject-metadata)
+%if %{without bundled_z3}
+BuildRequires:  z3-devel >= 4.13
+%endif
+%if %{with llvm}
+BuildRequires:  llvm-devel
+%endif
+# For the tests, which compile kernels.
+BuildRequires:  gcc-c++
+BuildRequires:  python3dist(cloudpickle)
+BuildRequires:  python3dist(ml-dtypes)
+BuildRequires:  python3dist(numpy)
+BuildRequires:  python3dist(psutil)
+BuildRequires:  python3dist(pytest)
+BuildRequires:  python3dist(torch)
+BuildRequires:  python3dist(tqdm)
+BuildRequires:  python3dist(typing-extensions)
+%if %{with system_tvm_ffi}
+BuildRequires:  python3dist(apache-tvm-ffi)
+%endif
+%endif
+
+Requires:       %{name}-runtime%{?_isa} = %{version}-%{release}
+# TileLang's fork changes the IR, so Apache TVM cannot stand in for it.
+Provides:       bundled(tvm) = %{tvm_version}
+# One header, MIT, which generated CPU kernels include.
+Provides:       bundled(half) = 2.2.1
+%if %{with bundled_z3}
+# MIT. For distributions whose own is older than 4.13.
+Provides:       bundled(z3) = %{z3_version}
+%endif
+
+%description
+TileLang is a language for writing fast GPU and CPU kernels in terms of tiles.
+This package holds its compiler libraries, with the code generators for CUDA,
+ROCm and CPUs. Install python3-tilelang to write and compile kernels.
+
+%package runtime
+Summary:        Runtime for kernels exported from TileLang
+License:        MIT AND Apache-2.0
+%if %{without system_tvm_ffi}
+Requires:       %{name}-tvm-ffi%{?_isa} = %{version}-%{release}
+%endif
+# The runtime half of TileLang's fork.
+Provides:       bundled(tvm) = %{tvm_version}
+
+%description runtime
+All that a kernel exported from TileLang needs to load and run. It does not
+need Python, the compiler or a GPU library. Kernels for a GPU also need the
+CUDA or the ROCm plug-in.
+
+%package runtime-devel
+Summary:        Development files for the TileLang runtime
+License:        MIT
+Requires:       %{name}-runtime%{?_isa} = %{version}-%{release}
+%if %{with system_tvm_ffi}
+Requires:       tvm-ffi-devel%{?_isa}
+%else
+Requires:       %{name}-tvm-ffi-devel = %{version}-%{release}
+%endif
+
+%description runtime-devel
+Headers, a CMake package and a pkg-config file for C and C++ programs that run
+kernels exported from TileLang.
+
+%if %{with cuda}
+%package runtime-cuda
+Summary:        CUDA plug-in for the TileLang runtime
+License:        MIT AND Apache-2.0 AND Apache-2.0 WITH LLVM-exception
+Requires:       %{name}-runtime%{?_isa} = %{version}-%{release}
+# Opened at run time. The driver is not declared, as containers inject it.
+Requires:       %{any_cudart}
+Supplements:    (%{name}-runtime and %{any_cudart})
+# One header, Apache-2.0 WITH LLVM-exception, that TVM adapted; its version is not recorded.
+Provides:       bundled(nvbench)
+
+%description runtime-cuda
+Lets the TileLang runtime load and launch kernels on NVIDIA GPUs, with CUDA 12
+or 13. It can be installed together with the ROCm plug-in.
+%endif
+
+%if %{with rocm}
+%package runtime-rocm
+Summary:        ROCm plug-in for the TileLang runtime
+License:        MIT AND Apache-2.0
+Requires:       %{name}-runtime%{?_isa} = %{version}-%{release}
+# Opened at run time.
+Requires:       %{any_hip_runtime}
+Supplements:    (%{name}-runtime and %{any_hip_runtime})
+# MIT. Built against, so that the plug-in builds where there is no ROCm.
+Provides:       bundled(hip-headers) = %{hip_headers_version}
+
+%description runtime-rocm
+Lets the TileLang runtime load and launch kernels on AMD GPUs, with ROCm 6 or
+7. It can be installed together with the CUDA plug-in.
+%endif
+
+%if %{without system_tvm_ffi}
+%package tvm-ffi
+Summary:        Calling convention that TileLang kernels use
+License:        Apache-2.0 AND BSD-3-Clause
+# Apache-2.0. Fedora has no package of it.
+Provides:       bundled(tvm-ffi) = %{tvm_ffi_version}
+# BSD-3-Clause. It makes no releases, and tvm-ffi links it statically.
+Provides:       bundled(libbacktrace)
+
+%description tvm-ffi
+Apache TVM FFI is the binary interface through which TileLang kernels take
+arguments and report errors.
+
+%package tvm-ffi-devel
+Summary:        Headers for the calling convention that TileLang kernels use
+License:        Apache-2.0
+BuildArch:      noarch
+Requires:       %{name}-tvm-ffi = %{version}-%{release}
+# Apache-2.0. tvm-ffi's headers need this version's exchange API.
+Provides:       bundled(dlpack) = %{dlpack_version}
+
+%description tvm-ffi-devel
+The C and C++ headers of Apache TVM FFI and DLPack, which kernels and the
+programs that call them are compiled against.
+%endif
+
+%if %{without runtime_only}
+%package devel
+Summary:        Development files for the TileLang compiler
+Requires:       %{name}%{?_isa} = %{version}-%{release}
+Requires:       %{name}-runtime-devel%{?_isa} = %{version}-%{release}
+
+%description devel
+Headers and CMake targets for writing TileLang compiler passes in C++.
+
+%if %{with cuda}
+%package cuda
+Summary:        Compile TileLang kernels for NVIDIA GPUs
+# BSD-3-Clause: CUTLASS. Apache-2.0: three templates that come from NVIDIA's projects.
+License:        MIT AND Apache-2.0 AND BSD-3-Clause
+BuildArch:      noarch
+Requires:       %{name} = %{version}-%{release}
+Requires:       %{name}-runtime-cuda = %{version}-%{release}
+Requires:       %{any_nvcc}
+%if 0%{?fedora}
+# nvcc refuses Fedora's default GCC; the JIT finds these by itself.
+Requires:       (gcc14-c++ or gcc15-c++)
+%endif
+Recommends:     python3-%{name} = %{version}-%{release}
+# Fedora has no package of it, and the templates use this version's internals.
+Provides:       bundled(cutlass) = %{cutlass_version}
+
+%description cuda
+The templates and CUTLASS headers that TileLang needs to compile CUDA kernels.
+%endif
+
+%if %{with rocm}
+%package rocm
+Summary:        Compile TileLang kernels for AMD GPUs
+License:        MIT
+BuildArch:      noarch
+Requires:       %{name} = %{version}-%{release}
+Requires:       %{name}-runtime-rocm = %{version}-%{release}
+Requires:       hipcc
+Requires:       hip-devel
+Recommends:     python3-%{name} = %{version}-%{release}
+# MIT. Headers only, in the version that TileLang last shipped.
+Provides:       bundled(composable_kernel) = %{ck_version}
+
+%description rocm
+The templates and Composable Kernel headers that TileLang needs to compile HIP
+kernels.
+%endif
+
+%package -n python3-%{name}
+Summary:        Write and compile TileLang kernels in Python
+Requires:       %{name}%{?_isa} = %{version}-%{release}
+%if %{without system_tvm_ffi}
+Requires:       python3-%{name}-tvm-ffi%{?_isa} = %{version}-%{release}
+%endif
+# Every kernel has host code to compile.
+Requires:       gcc-c++
+# Weak, because Fedora's is built for ROCm and CUDA users bring their own.
+Recommends:     python3dist(torch)
+Provides:       %{name}-python3 = %{version}-%{release}
+# The Python half of TileLang's fork.
+Provides:       bundled(python3dist(tvm)) = %{tvm_version}
+
+%description -n python3-%{name}
+The TileLang language and its just-in-time compiler. On its own it compiles
+kernels for the CPU; the CUDA and ROCm packages add GPUs.
+
+%if %{without system_tvm_ffi}
+%package -n python3-%{name}-tvm-ffi
+Summary:        Python bindings for the calling convention that TileLang kernels use
+# BSD-3-Clause: a DLPack converter that comes from PyTorch.
+License:        Apache-2.0 AND BSD-3-Clause
+# Kernels are compiled against the headers.
+Requires:       %{name}-tvm-ffi-devel = %{version}-%{release}
+
+%description -n python3-%{name}-tvm-ffi
+The Python package of Apache TVM FFI, through which Python loads TileLang
+kernels and passes them tensors.
+%endif
+%endif
+
+%prep
+# No version in the folder's name, so that ccache's entries outlive a release.
+%setup -q -n tilelang-packaging
+mkdir upstream
+for tree in %{SOURCE1} %{SOURCE2} %{SOURCE3} %{SOURCE4} %{SOURCE5} %{SOURCE6} %{SOURCE7} %{SOURCE8}; do
+    tar -xf "$tree" -C upstream
+done
+pushd upstream/tilelang
+%autopatch -p1 -m 100 -M 199
+popd
+pushd upstream/tvm
+%autopatch -p1 -m 200 -M 299
+popd
+pushd upstream/tvm-ffi
+%autopatch -p1 -m 300 -M 399
+popd
+
+%build
+%cmake -G Ninja \
+    -DCMAKE_BUILD_TYPE=RelWithDebInfo \
+    -DCMAKE_INSTALL_LIBDIR=%{_lib} \
+    -DCUDAToolkit_ROOT=/usr/local/cuda-%{cuda_version} \
+    -DTILELANG_BUILD_ID=%{release} \
+    -DTILELANG_WITH_CUDA=%{with cuda} \
+    -DTILELANG_WITH_ROCM=%{with rocm} \
+    -DTILELANG_WITH_COMPILER=%{without runtime_only} \
+    -DTILELANG_WITH_LLVM=%{with llvm} \
+    -DTILELANG_BUNDLED_Z3=%{with bundled_z3} \
+    -DTILELANG_SYSTEM_TVM_FFI=%{with system_tvm_ffi}
+%cmake_build
+
+%install
+for component in $(cat %{_vpath_builddir}/components.txt); do
+    rpm/install-component %{_vpath_builddir} "$component" > "$component.files"
+done
+
+%check
+%ctest
+
+%files runtime -f runtime.files
+
+%files runtime-devel -f runtime-devel.files
+
+%if %{with cuda}
+%files runtime-cuda -f runtime-cuda.files
+%endif
+
+%if %{with rocm}
+%files runtime-rocm -f runtime-rocm.files
+%endif
+
+%if %{without system_tvm_ffi}
+%files tvm-ffi -f tvm-ffi.files
+
+%files tvm-ffi-devel -f tvm-ffi-devel.files
+%endif
+
+%if %{without runtime_only}
+%files -f compiler.files
+
+%files devel -f compiler-devel.files
+
+%if %{with cuda}
+%files cuda -f jit-cuda.files
+%endif
+
+%if %{with rocm}
+%files rocm -f jit-rocm.files
+%endif
+
+%files -n python3-%{name} -f python.files
+
+%if %{without system_tvm_ffi}
+%files -n python3-%{name}-tvm-ffi -f tvm-ffi-python.files
+%endif
+%endif
+
+%changelog
+* Sat Jan 02 2027 tilelang-packaging maintainers <maintainers@tilelang-packaging.example> - 0.1.16-1
+- Package TileLang 0.1.16
