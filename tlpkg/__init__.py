@@ -1,0 +1,1 @@
+"""Builds TileLang's packages: pins, sources, packages, repository, clean root, report."""

@@ -1,0 +1,3 @@
+from tlpkg.cli import main
+
+main(prog_name="tlpkg")

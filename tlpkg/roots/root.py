@@ -1,0 +1,116 @@
+"""Runs dnf on a root, and commands inside it, with bubblewrap."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from tlpkg.cache import Cache
+from tlpkg.errors import TlpkgError
+from tlpkg.repository import Repository
+from tlpkg.stage import Command, Stage
+
+HOME = "/tmp/home"
+USER_ID = "1000"
+ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/usr/sbin", "HOME": HOME, "LANG": "C.UTF-8", "TZ": "UTC"}
+# Where dnf, which runs on the host, sees the root and our repository.
+ROOT_MOUNT = "/tmp/root"
+REPOSITORY_MOUNT = "/tmp/repository"
+
+
+@dataclass(frozen=True)
+class DnfSetup:
+    """What a platform adds to the arguments of bubblewrap and of dnf."""
+
+    sandbox: Command = field(default_factory=list)
+    options: Command = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Root:
+    path: Path
+    dnf_setup: DnfSetup
+    repository: Repository | None = None
+
+    def command(
+        self,
+        command: Command,
+        *,
+        readable: Mapping[str, Path] = {},
+        writable: Mapping[str, Path] = {},
+        environment: Mapping[str, str] = {},
+        cwd: str = HOME,
+        as_init: bool = False,
+    ) -> Command:
+        """`command`, run by an ordinary user in the read-only root, with no network.
+
+        `as_init` makes it process 1, without which its CPU time is not counted as ours.
+        """
+        mounts = [("--ro-bind", source, target) for target, source in readable.items()]
+        mounts += [("--bind", source, target) for target, source in writable.items()]
+        return [
+            *_bubblewrap(["--bind", self.path], {**ENVIRONMENT, **environment}),
+            *("--unshare-all", "--unshare-user", "--uid", USER_ID, "--gid", USER_ID),
+            *("--hostname", "localhost", "--tmpfs", "/var/tmp"),
+            *(["--as-pid-1"] if as_init else []),
+            *(argument for mount in mounts for argument in mount),
+            # The root's files are hard links into the cache, which a write would corrupt.
+            *("--remount-ro", "/", "--chdir", cwd, "--"),
+            *command,
+        ]
+
+    def administer(self, stage: Stage, command: Command) -> str:
+        """Run one of the host's programs, as root, with this root at ROOT_MOUNT."""
+        repository: Command = ["--ro-bind", self.repository.path, REPOSITORY_MOUNT] if self.repository else []
+        sandbox: Command = [
+            *_bubblewrap(["--ro-bind", "/"], ENVIRONMENT),
+            *("--bind", self.path, ROOT_MOUNT, "--chdir", HOME),
+            *repository,
+            *self.dnf_setup.sandbox,
+        ]
+        return stage.run([*sandbox, "--", *command], label=str(command[0]))
+
+    def dnf(self, stage: Stage, *arguments: str) -> str:
+        ours = [f"--repofrompath=tilelang,file://{REPOSITORY_MOUNT}", "--setopt=tilelang.gpgcheck=0"]
+        options = [*self.dnf_setup.options, *(ours if self.repository else [])]
+        output = self.administer(stage, ["dnf", "-y", f"--installroot={ROOT_MOUNT}", *options, *arguments])
+        self.refresh_library_cache(stage)
+        return output
+
+    def install(self, stage: Stage, packages: Collection[str], *, weak: bool = False) -> str:
+        stage.progress("dnf install")
+        if options := [name for name in packages if name.startswith("-")]:
+            raise TlpkgError(f"'{options[0]}' is not a package name")
+        return self.dnf(stage, f"--setopt=install_weak_deps={weak}", "install", *packages)
+
+    def add_user(self) -> None:
+        """Name the user that commands run as: rpmbuild looks up the owner of each source."""
+        entries = {
+            "passwd": f"builder:x:{USER_ID}:{USER_ID}::{HOME}:/bin/sh",
+            "group": f"builder:x:{USER_ID}:",
+        }
+        for file, entry in entries.items():
+            with (self.path / "etc" / file).open("a") as database:
+                print(entry, file=database)
+
+    def refresh_library_cache(self, stage: Stage) -> None:
+        self.administer(stage, ["ldconfig", "-X", "-r", ROOT_MOUNT])
+
+
+def _bubblewrap(root: Command, environment: Mapping[str, str]) -> Command:
+    return [
+        *("bwrap", "--die-with-parent", *root, "/"),
+        *("--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--dir", HOME, "--clearenv"),
+        *(argument for name, value in environment.items() for argument in ("--setenv", name, value)),
+    ]
+
+
+class Platform(Protocol):
+    """Where a root's system comes from."""
+
+    def dnf_setup(self, cache: Cache) -> DnfSetup: ...
+
+    def identity(self, stage: Stage, needs: Collection[str]) -> str:
+        """A key that changes whenever a root made for `needs` would."""
+
+    def populate(self, stage: Stage, cache: Cache, root: Root, needs: Collection[str]) -> None: ...
