@@ -1,0 +1,57 @@
+"""The CUDA variant, as far as it goes without a GPU. tests/gpu has the rest."""
+
+import numpy as np
+import pytest
+
+from tests.support import WORK, compiler_for
+
+ARCHITECTURE = "sm_90a"
+KERNELS = "/tmp/kernels"
+
+
+def test_gemm_compiles_with_tma_and_exports(exported, system):
+    folder = exported(ARCHITECTURE)
+    source = (folder / "gemm.txt").read_text()
+    assert "tma_load" in source
+    assert "wgmma" in source
+    listing = system("tilelang-runtime-cuda").run("tilelang-run", "--list", "gemm.so", at=folder)
+    assert listing.split() == ["gemm", "main"]
+
+
+def test_plugin_holds_the_helper_that_a_tma_kernel_calls(exported, system):
+    helper = b"__tvm_tensormap_create_tiled"
+    assert helper in (exported(ARCHITECTURE) / "gemm.so").read_bytes()
+    [plugin] = system("tilelang-runtime-cuda").root.path.glob("usr/lib64/tilelang/*plugin_cuda.so")
+    assert helper in plugin.read_bytes()
+
+
+def test_missing_plugin_names_its_package(exported, system):
+    error = system("tilelang-runtime").error_of("tilelang-run", "gemm.so", at=exported(ARCHITECTURE))
+    assert "install tilelang-runtime-cuda" in error
+
+
+@pytest.mark.parametrize(
+    ("hidden", "cause"),
+    [(None, "no NVIDIA driver is installed"), ("libcudart.so.1*", "libcudart was not found")],
+)
+def test_missing_vendor_software_is_named(exported, system, tmp_path, hidden, cause):
+    runtime = system("tilelang-runtime-cuda", private=True)
+    for library in runtime.root.path.rglob(hidden) if hidden else []:
+        library.unlink()
+    np.save(tmp_path / "x.npy", np.ones(4, "float32"))
+    command = ["tilelang-run", f"{KERNELS}/saxpy.so", "2", "x.npy", "x.npy", "out.npy=float32:4"]
+    assert cause in runtime.error_of(*command, at=tmp_path, readable={KERNELS: exported(ARCHITECTURE)})
+    assert cause in runtime.run("tilelang-run", "--info")
+
+
+def test_jit_passes_over_a_compiler_too_new_for_nvcc_and_honours_cudahostcxx(system, tmp_path):
+    for name, flags in {"too-new": "-U__GNUC__ -D__GNUC__=99", "g++-11": "", "chosen-g++": ""}.items():
+        (tmp_path / name).write_text(f'#!/bin/sh\nexec g++ {flags} "$@"\n')
+        (tmp_path / name).chmod(0o755)
+
+    def choice(**environment):
+        options = {"CXX": f"{WORK}/too-new", "PATH": f"/usr/bin:{WORK}", **environment}
+        return system(*compiler_for(ARCHITECTURE)).python("host_compiler.py", at=tmp_path, **options).strip()
+
+    assert choice().rpartition("/")[2].startswith("g++-")
+    assert choice(CUDAHOSTCXX=f"{WORK}/chosen-g++") == f"{WORK}/chosen-g++"

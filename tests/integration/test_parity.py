@@ -1,0 +1,51 @@
+"""Unity builds can change name lookup or drop a registration silently, so compare with the wheel."""
+
+import json
+
+import pytest
+
+from tests.support import EXAMPLES, compiler_for
+
+WHEEL = "/tmp/wheel"
+
+
+@pytest.fixture(scope="module")
+def compiler(system):
+    return system(*compiler_for("sm_90a"), "tilelang-runtime-rocm")
+
+
+@pytest.fixture(scope="module")
+def with_wheel(upstream_wheel):
+    return {"readable": {WHEEL: upstream_wheel}, "PYTHONPATH": f"{WHEEL}:{EXAMPLES}"}
+
+
+@pytest.fixture(scope="module")
+def fingerprints(compiler, with_wheel, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fingerprints")
+    compiler.python("fingerprint.py", "ours", at=folder)
+    compiler.python("fingerprint.py", "theirs", at=folder, **with_wheel)
+    ours, theirs = (json.loads((folder / name).read_text()) for name in ("ours", "theirs"))
+    assert ours["file"].startswith("/usr/")
+    assert theirs["file"].startswith(WHEEL)
+    return ours, theirs
+
+
+def test_same_kernel_and_host_source(fingerprints):
+    ours, theirs = fingerprints
+    assert len(theirs["sources"]) == 27
+    for name, source in theirs["sources"].items():
+        assert ours["sources"][name] == source, name
+
+
+def test_same_ffi_functions_ascend_aside(fingerprints, upstream_trees):
+    ours, theirs = (set(fingerprint["functions"]) for fingerprint in fingerprints)
+    assert len(ours) > 2000
+    assert ours - theirs == set()
+    ascend = "".join(path.read_text() for path in (upstream_trees / "tilelang/src/ascend").rglob("*.cc"))
+    assert [name for name in theirs - ours if f'"{name}"' not in ascend] == []
+
+
+def test_a_kernel_exported_by_the_wheel_loads(compiler, with_wheel, system, tmp_path):
+    compiler.run("python3", f"{EXAMPLES}/export.py", "sm_90a", "saxpy.so", at=tmp_path, **with_wheel)
+    listing = system("tilelang-runtime-cuda").run("tilelang-run", "--list", "saxpy.so", at=tmp_path)
+    assert listing.split() == ["main", "saxpy"]

@@ -1,0 +1,55 @@
+import hashlib
+import os
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from hypothesis import settings
+
+from tests.unit.archives import write_archive
+from tlpkg.cache import Cache
+from tlpkg.pins import Archive
+from tlpkg.stage import stage
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def step(tmp_path):
+    with stage("unit", tmp_path / "logs") as current:
+        yield current
+
+
+@pytest.fixture
+def cache(tmp_path):
+    return Cache(tmp_path / "cache")
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def index(tmp_path, monkeypatch):
+    """A package index on the loopback, which pip is configured to use. Call it to publish."""
+    folder = tmp_path / "index/demo"
+    folder.mkdir(parents=True)
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder.parent))
+    threading.Thread(target=partial(server.serve_forever, 0.01), daemon=True).start()
+    for name in [name for name in os.environ if name.startswith("PIP_") or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_INDEX_URL", f"http://user:secret@127.0.0.1:{server.server_port}/")
+
+    def publish(files):
+        path = folder / "demo-1.0.tar.gz"
+        write_archive(path, files)
+        return Archive(project="demo", file=path.name, sha256=hashlib.sha256(path.read_bytes()).hexdigest())
+
+    publish.folder, publish.server = folder, server
+    yield publish
+    server.shutdown()
+    server.server_close()

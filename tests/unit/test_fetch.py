@@ -1,0 +1,58 @@
+import pytest
+
+from tlpkg import index as index_module
+from tlpkg.errors import TlpkgError
+from tlpkg.fetch import fetch
+
+
+def stop(index):
+    index.server.shutdown()
+    index.server.server_close()
+
+
+def test_downloads_through_the_configured_index_and_then_works_offline(step, cache, index):
+    archive = index({"a": b"1"})
+    path = fetch(step, cache, archive)
+    assert path.read_bytes() == (index.folder / archive.file).read_bytes()
+    stop(index)
+    assert fetch(step, cache, archive) == path
+
+
+def test_honours_find_links_with_no_index(step, cache, index, monkeypatch):
+    archive = index({"a": b"1"})
+    stop(index)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(index.folder))
+    assert fetch(step, cache, archive).exists()
+
+
+def test_a_damaged_copy_in_the_cache_is_replaced(step, cache, index):
+    archive = index({"a": b"1"})
+    fetch(step, cache, archive).write_bytes(b"rot")
+    assert fetch(step, cache, archive).read_bytes() == (index.folder / archive.file).read_bytes()
+
+
+def test_a_wrong_hash_is_refused_and_not_cached(step, cache, index):
+    archive = index({"a": b"1"})
+    index({"a": b"tampered"})
+    with pytest.raises(TlpkgError, match=f"sources.toml pins {archive.sha256}"):
+        fetch(step, cache, archive)
+    assert list(cache.path.rglob("*.tar.gz")) == []
+
+
+@pytest.mark.parametrize("fault", ["unreachable", "absent"])
+def test_failure_names_the_index_but_not_its_password(step, cache, index, fault):
+    archive = index({"a": b"1"})
+    if fault == "unreachable":
+        stop(index)
+    else:
+        (index.folder / archive.file).unlink()
+    with pytest.raises(TlpkgError, match=r"demo-1\.0\.tar\.gz.*127\.0\.0\.1") as raised:
+        fetch(step, cache, archive)
+    assert "secret" not in str(raised.value)
+
+
+def test_an_oversized_download_is_refused(step, cache, index, monkeypatch):
+    monkeypatch.setattr(index_module, "MAX_DOWNLOAD_BYTES", 10)
+    with pytest.raises(TlpkgError, match="is over 10 bytes"):
+        fetch(step, cache, index({"a": b"1"}))
