@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,13 +25,13 @@ tilelang.compile(kernels.saxpy(), target="c")(2.0, x, x, x.clone())
 
 
 @contextmanager
-def timed(seconds, name):
+def timed(seconds: dict[str, float], name: str) -> Iterator[None]:
     start = time.perf_counter()
     yield
     seconds[name] = time.perf_counter() - start
 
 
-def measure_this_process():
+def measure_this_process() -> None:
     import numpy
     import torch  # noqa: F401  Its own import is not TileLang's.
 
@@ -61,10 +62,10 @@ def measure_this_process():
     Path("seconds.json").write_text(json.dumps(seconds))
 
 
-def measure(side, python_path):
+def measure(side: str, python_path: str) -> dict[str, float]:
     environment = os.environ | {"PYTHONPATH": python_path, "TILELANG_CACHE_DIR": f"cache-{side}"}
 
-    def run(*command):
+    def run(*command: str) -> None:
         subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
 
     run(sys.executable, __file__)
@@ -77,7 +78,7 @@ def measure(side, python_path):
     return seconds
 
 
-def main(wheel):
+def main(wheel: Path) -> None:
     paths = {"ours": str(EXAMPLES), "wheel": f"{wheel}:{EXAMPLES}"}
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

@@ -11,7 +11,7 @@ import kernels
 import tilelang
 
 
-def target_for(architecture):
+def target_for(architecture: str) -> str | dict[str, str]:
     if architecture == "cpu":
         return "c"
     if architecture.startswith("gfx"):

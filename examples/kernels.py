@@ -1,11 +1,12 @@
 """Small TileLang kernels, which the examples export and the tests compile."""
 
 import tilelang.language as T
+from tvm.tirx import PrimFunc
 
 LOG2_E = 1.4426950408889634
 
 
-def gemm(rows, columns, depth, tile=128, step=64, stages=3):
+def gemm(rows: int, columns: int, depth: int, tile: int = 128, step: int = 64, stages: int = 3) -> PrimFunc:
     """C = A @ B in float16. On Hopper the pipelined copies become TMA loads."""
 
     @T.prim_func
@@ -28,7 +29,7 @@ def gemm(rows, columns, depth, tile=128, step=64, stages=3):
     return gemm
 
 
-def attention(heads, length, width, tile=64, stages=2):
+def attention(heads: int, length: int, width: int, tile: int = 64, stages: int = 2) -> PrimFunc:
     """softmax(Q K^T / sqrt(width)) V, one tile of keys at a time. `tile` divides `length`."""
     shape = (heads, length, width)
     scale = LOG2_E / width**0.5
@@ -81,7 +82,7 @@ def attention(heads, length, width, tile=64, stages=2):
     return attention
 
 
-def saxpy(block=256, keep_in_l2=False):
+def saxpy(block: int = 256, keep_in_l2: bool = False) -> PrimFunc:
     """Out = alpha * X + Y for vectors of any length, on a GPU or a CPU."""
     length = T.dynamic("length")
 
@@ -102,7 +103,7 @@ def saxpy(block=256, keep_in_l2=False):
     return saxpy
 
 
-def cpu_gemm(rows, columns, depth, tile=16):
+def cpu_gemm(rows: int, columns: int, depth: int, tile: int = 16) -> PrimFunc:
     """C = A @ B in float32. `tile` divides `rows` and `columns`."""
 
     @T.prim_func

@@ -10,6 +10,7 @@ target_include_directories(tilelang_check_kernel PRIVATE
 
 add_executable(tilelang_check_api api_test.cc)
 target_link_libraries(tilelang_check_api PRIVATE TileLang::runtime Threads::Threads)
+target_compile_definitions(tilelang_check_api PRIVATE SYSTEM_TVM_FFI=$<BOOL:${TILELANG_SYSTEM_TVM_FFI}>)
 target_compile_options(tilelang_check_api PRIVATE -O0)
 set_target_properties(tilelang_check_api PROPERTIES
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${stage}/${CMAKE_INSTALL_LIBDIR}")

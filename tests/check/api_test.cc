@@ -126,7 +126,8 @@ void Threads(const std::string& path) {
 }
 
 void NoSignalHandler() {
-#ifndef __SANITIZE_ADDRESS__
+// The sanitizer has a handler, and so may a tvm-ffi that we did not build.
+#if !defined(__SANITIZE_ADDRESS__) && !SYSTEM_TVM_FFI
   struct sigaction action;
   EXPECT(sigaction(SIGSEGV, nullptr, &action) == 0 && action.sa_handler == SIG_DFL);
 #endif

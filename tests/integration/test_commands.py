@@ -73,13 +73,31 @@ def test_run_names_stage_cause_and_log_for_an_unknown_package(workspace, tmp_pat
         assert part in result.stderr
 
 
+def test_gpu_bundle_runs_without_rpm_and_says_when_there_is_no_gpu(workspace, system, tmp_path):
+    result = script("tlpkg", "smoke", "--dist", workspace.dist, "--gpu", "--bundle", tmp_path / "gpu.tar.gz")
+    assert result.returncode == 0, result.stderr
+    subprocess.run(["tar", "-xf", "gpu.tar.gz"], cwd=tmp_path, check=True)
+    bundle = tmp_path / "tilelang-gpu-smoke"
+    for library in ("libz3*", "libtilelang_compiler*"):
+        assert {path.relative_to(bundle).parts[0] for path in bundle.rglob(library)} == {"compiler"}
+    host = system("python(abi)", "python3dist(numpy)")
+    assert "there is no NVIDIA GPU" in host.error_of("python3", f"{bundle.name}/run.py", at=tmp_path)
+
+
 @pytest.mark.slow
 def test_clang_runtime_without_cuda(tmp_path):
     repository, _ = release(tmp_path, "--runtime-only", "--with", "toolchain_clang", "--without", "cuda")
     assert names(repository) == RUNTIME | {"tilelang-runtime-rocm"}
-    query = ["readelf", "--string-dump=.comment", "/usr/bin/tilelang-run"]
+    query = ["sh", "-c", "readelf --string-dump=.comment /usr/lib/debug/usr/bin/tilelang-run*"]
     result = script(
-        "tlpkg", "run", "--dist", tmp_path, "--install", "tilelang-runtime,gcc", *query, cwd=tmp_path
+        "tlpkg",
+        "run",
+        "--dist",
+        tmp_path,
+        "--install",
+        "tilelang-runtime-debuginfo,gcc",
+        *query,
+        cwd=tmp_path,
     )
     assert "clang version" in result.stdout
 

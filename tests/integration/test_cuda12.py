@@ -1,0 +1,14 @@
+"""The plug-in that is built against CUDA 13 also takes CUDA 12's runtime."""
+
+from tlpkg.roots.debian import parts
+
+
+def test_plugin_opens_libcudart_12_where_there_is_no_other(system, workspace, step):
+    cuda12 = parts.installed_wheels(step, workspace.cache, ["nvidia-cuda-runtime-cu12==12.9.79"])
+    runtime = system("tilelang-runtime-cuda", private=True)
+    for library in runtime.root.path.rglob("libcudart.so*"):
+        library.unlink()
+    mounts = {"/tmp/cuda12": cuda12 / "nvidia/cuda_runtime/lib"}
+    info = runtime.run("tilelang-run", "--info", readable=mounts, LD_LIBRARY_PATH="/tmp/cuda12")
+    assert "runtime: /tmp/cuda12/libcudart.so.12" in info
+    assert "no NVIDIA driver is installed" in info
