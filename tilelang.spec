@@ -84,6 +84,7 @@ Patch111:       0011-Do-not-include-rocWMMA.patch
 Patch112:       0012-Export-kernels-for-the-C-target.patch
 Patch113:       0013-Find-the-HIP-runtime-under-ROCM_PATH-and-opt-rocm.patch
 Patch114:       0014-Give-nvcc-a-host-compiler-that-it-accepts.patch
+Patch115:       0015-Allocate-out_idx-outputs-in-the-caller-when-the-host.patch
 # patches/tvm
 Patch201:       0001-Let-a-parent-project-read-TVM-s-source-lists.patch
 Patch202:       0002-Drop-TOPI-s-unused-using-directives.patch

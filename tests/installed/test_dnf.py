@@ -46,6 +46,8 @@ def test_a_dependency_that_the_root_lacks_stops_the_install(
     workspace, repository, step, built, package, missing
 ):
     built(package)
+    if missing == "libz3" and any("bundled(z3)" in name for name in repository.binaries[package].provides):
+        pytest.skip("this build bundles z3")
     with (
         clean_root(step, workspace.cache, [], repository) as bare,
         pytest.raises(TlpkgError, match=f"nothing provides .*{missing}"),
