@@ -90,6 +90,8 @@ Patch201:       0001-Let-a-parent-project-read-TVM-s-source-lists.patch
 Patch202:       0002-Drop-TOPI-s-unused-using-directives.patch
 Patch203:       0003-Load-the-installed-libraries-and-GPU-plug-ins-by-exa.patch
 Patch204:       0004-Create-real-streams-on-ROCm.patch
+Patch205:       0005-Set-the-device-once-per-launch.patch
+Patch206:       0006-Clear-a-CUDA-error-once-it-has-been-reported.patch
 # patches/tvm-ffi
 Patch301:       0001-Allow-forced-inlining-to-be-turned-off.patch
 Patch302:       0002-Find-the-library-and-headers-where-the-system-keeps-.patch

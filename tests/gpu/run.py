@@ -68,7 +68,9 @@ def streams():
     includes = (f"-I{RUNTIME}/include", f"-I{RUNTIME}/include/tilelang-tvm-ffi")
     libraries = (f"-L{RUNTIME}/lib64", f"-Wl,-rpath,{RUNTIME}/lib64", "-ltilelang_runtime", "-pthread")
     run("g++", "-std=c++17", BUNDLE / "streams.cc", "-o", "streams", *includes, *libraries)
-    return attempt("./streams", "saxpy.so").returncode == 0, "C++: eight threads on eight streams"
+    return attempt(
+        "./streams", "saxpy.so"
+    ).returncode == 0, "C++: eight threads on eight streams, each after a failed allocation"
 
 
 def refusals():

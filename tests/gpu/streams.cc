@@ -23,6 +23,10 @@ bool Accumulates(const tilelang::Function& saxpy, float alpha) {
   Check(tilelang_stream_create(kGpu, &stream));
   Check(tilelang_set_stream(kGpu, stream));
   const Tensor ones = Filled(1);
+  // An error that has been reported must not come back at the next launch.
+  const int64_t petabyte = int64_t{1} << 50;
+  DLManagedTensorVersioned* too_large;
+  if (tilelang_tensor_create(&petabyte, 1, {kDLInt, 8, 1}, kGpu, &too_large) == 0) return false;
   Tensor sum = Filled(0), next = Filled(0);
   for (int round = 0; round < kRounds; ++round) {
     saxpy(alpha, ones, sum, next);
