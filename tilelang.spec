@@ -176,7 +176,7 @@ Summary:        Development files for the TileLang runtime
 License:        MIT
 Requires:       %{name}-runtime%{?_isa} = %{version}-%{release}
 %if %{with system_tvm_ffi}
-Requires:       tvm-ffi-devel%{?_isa}
+Requires:       tvm-ffi-devel >= %{tvm_ffi_version}
 %else
 Requires:       %{name}-tvm-ffi-devel = %{version}-%{release}
 %endif

@@ -51,6 +51,10 @@ class Repository:
     def binaries(self) -> dict[str, Package]:
         return {package.name: package for package in self.packages if not package.is_source}
 
+    @cached_property
+    def provided_names(self) -> set[str]:
+        return {name for package in self.binaries.values() for name in _provided_names(package)}
+
     def needs_of(self, wanted: Iterable[str], *, weak: bool) -> set[str]:
         """`wanted`, and all that the packages of ours which they pull in depend on."""
         needs = capability_names(wanted)

@@ -25,6 +25,8 @@ def clean_root(
     stage: Stage, cache: Cache, needs: Collection[str], repository: Repository | None = None
 ) -> Iterator[Root]:
     """A minimal system, in which dnf can satisfy `needs` and install from `repository`."""
+    if repository:
+        needs = set(needs) - repository.provided_names
     with cache.scratch() as scratch:
         root = Root(scratch / "root", host_platform().dnf_setup(cache), repository)
         host_platform().populate(stage, cache, root, needs)
