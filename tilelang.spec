@@ -49,7 +49,7 @@ print("(" .. table.concat(choices, " or ") .. ")")}
 
 Name:           tilelang
 Version:        0.1.16
-Release:        1%{?dist}
+Release:        2%{?dist}
 Summary:        Compiler for a tile-level language for GPU kernels
 # MIT: TileLang, half.hpp, compiler-rt's builtin_fp16.h, and z3 when bundled
 # Apache-2.0: TVM, and the parts of TileLang that derive from it
@@ -85,6 +85,13 @@ Patch112:       0012-Export-kernels-for-the-C-target.patch
 Patch113:       0013-Find-the-HIP-runtime-under-ROCM_PATH-and-opt-rocm.patch
 Patch114:       0014-Give-nvcc-a-host-compiler-that-it-accepts.patch
 Patch115:       0015-Allocate-out_idx-outputs-in-the-caller-when-the-host.patch
+Patch116:       0016-Keep-nvcc-out-of-headers-that-a-kernel-does-not-use.patch
+Patch117:       0017-Do-not-collect-garbage-during-the-import.patch
+Patch118:       0018-Leave-the-environment-of-child-processes-alone.patch
+Patch119:       0019-Work-without-a-home-folder-that-can-be-written.patch
+Patch120:       0020-Refuse-another-TVM-or-a-tvm-ffi-outside-the-bounds-b.patch
+Patch121:       0021-Say-what-to-install-when-a-compiler-or-the-templates.patch
+Patch122:       0022-Have-tvm-ffi-build-its-torch-add-on-when-a-kernel-is.patch
 # patches/tvm
 Patch201:       0001-Let-a-parent-project-read-TVM-s-source-lists.patch
 Patch202:       0002-Drop-TOPI-s-unused-using-directives.patch
@@ -92,11 +99,21 @@ Patch203:       0003-Load-the-installed-libraries-and-GPU-plug-ins-by-exa.patch
 Patch204:       0004-Create-real-streams-on-ROCm.patch
 Patch205:       0005-Set-the-device-once-per-launch.patch
 Patch206:       0006-Clear-a-CUDA-error-once-it-has-been-reported.patch
+Patch207:       0007-Keep-registration-and-logging-out-of-line.patch
+Patch208:       0008-Try-a-few-points-before-asking-z3-for-a-proof.patch
+Patch209:       0009-Share-no-temporary-folder-between-users.patch
+Patch210:       0010-Tell-TVM-s-own-workers-where-TVM-is.patch
+Patch211:       0011-Say-what-to-install-when-there-is-no-host-compiler.patch
+Patch212:       0012-Import-ml_dtypes-when-a-tensor-needs-it.patch
 # patches/tvm-ffi
 Patch301:       0001-Allow-forced-inlining-to-be-turned-off.patch
 Patch302:       0002-Find-the-library-and-headers-where-the-system-keeps-.patch
 Patch303:       0003-Build-for-the-stable-ABI-on-Python-3.11.patch
 Patch304:       0004-Drop-the-shebang-of-a-module-that-is-not-executable.patch
+Patch305:       0005-Compile-registration-and-error-paths-once.patch
+Patch306:       0006-Leave-importing-ml_dtypes-to-its-users.patch
+Patch307:       0007-Run-no-compiler-during-the-import.patch
+Patch308:       0008-Fetch-each-global-function-s-name-once.patch
 
 ExclusiveArch:  x86_64 aarch64
 
@@ -345,7 +362,7 @@ popd
     -DCMAKE_BUILD_TYPE=RelWithDebInfo \
     -DCMAKE_INSTALL_LIBDIR=%{_lib} \
     -DCUDAToolkit_ROOT=/usr/local/cuda-%{cuda_version} \
-    -DTILELANG_BUILD_ID=%{release} \
+    -DTILELANG_BUILD_ID=%{version}-%{release} \
     -DTILELANG_WITH_CUDA=%{with cuda} \
     -DTILELANG_WITH_ROCM=%{with rocm} \
     -DTILELANG_WITH_COMPILER=%{without runtime_only} \
@@ -401,5 +418,10 @@ done
 %endif
 
 %changelog
+* Sat Jan 02 2027 tilelang-packaging maintainers <maintainers@tilelang-packaging.example> - 0.1.16-2
+- Add tilelang-compile and the CMake function tilelang_add_kernel
+- Import, lower and compile faster, from smaller libraries
+- Work with no home folder, and leave the environment of child processes alone
+
 * Sat Jan 02 2027 tilelang-packaging maintainers <maintainers@tilelang-packaging.example> - 0.1.16-1
 - Package TileLang 0.1.16

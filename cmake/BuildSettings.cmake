@@ -35,6 +35,7 @@ set(CMAKE_JOB_POOL_COMPILE tilelang_compile)
 
 # Applies to our targets and to the bundled projects added below this folder.
 add_compile_options(-ffunction-sections -fdata-sections -fno-semantic-interposition -fno-plt -fno-lto)
+add_compile_definitions(TVM_FFI_NO_FORCED_INLINE)
 # GCC takes a file included by a unity group for a header.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 add_link_options(LINKER:--gc-sections LINKER:-O1 LINKER:-Bsymbolic-functions)
@@ -55,8 +56,23 @@ function(tilelang_limit_exports target script)
   endif()
 endfunction()
 
-# For the compiler's large body of code: line tables only, and no forced inlining.
-function(tilelang_compile_cheaply target optimisation)
-  target_compile_options(${target} PRIVATE "$<$<NOT:$<CONFIG:Debug>>:${optimisation};-g1>")
-  target_compile_definitions(${target} PRIVATE TVM_FFI_NO_FORCED_INLINE)
+# How hard the compiler's code is optimised. The passes that cold code does without are GCC's
+# slowest on it, and leave it no smaller.
+set(tilelang_hot_flags -O2)
+set(tilelang_cold_flags -Os)
+set(tilelang_line_table_flags -g1 -gno-column-info)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  foreach(pass IN ITEMS code-hoisting dse expensive-optimizations gcse ipa-cp ipa-icf ipa-modref ipa-sra
+      partial-inlining rerun-cse-after-loop schedule-insns2 store-merging thread-jumps
+      tree-dominator-opts tree-loop-optimize tree-pre tree-pta tree-tail-merge tree-vectorize tree-vrp)
+    list(APPEND tilelang_cold_flags -fno-${pass})
+  endforeach()
+  list(APPEND tilelang_line_table_flags -gno-inline-points -gno-statement-frontiers)
+endif()
+
+# For the compiler's large body of code, which is `hot` or `cold`: line tables only.
+function(tilelang_compile_cheaply target kind)
+  target_compile_options(${target} PRIVATE
+    "$<$<NOT:$<CONFIG:Debug>>:${tilelang_${kind}_flags}>"
+    "$<$<CONFIG:RelWithDebInfo>:${tilelang_line_table_flags}>")
 endfunction()

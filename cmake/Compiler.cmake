@@ -4,12 +4,12 @@
 list(TRANSFORM tvm_compiler_sources REPLACE "z3_prover_off\\.cc$" "z3_prover_on.cc")
 set(compiler_sources ${tilelang_sources} ${tvm_compiler_sources} ${tvm_runtime_sources})
 
-# Adds the object library <tree>_<kind>_objects to the library built from `tree`.
-function(_tilelang_add_compiler_objects tree kind optimisation)
-  set(target ${tree}_${kind}_objects)
+# Adds the object library <tree>_<name>_objects, of hot or cold code, to the library built from `tree`.
+function(_tilelang_add_compiler_objects tree name kind)
+  set(target ${tree}_${name}_objects)
   add_library(${target} OBJECT)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  tilelang_compile_cheaply(${target} ${optimisation})
+  tilelang_compile_cheaply(${target} ${kind})
   target_link_libraries(${target} PUBLIC tilelang_tvm_settings)
   target_link_libraries(${${tree}_library} PRIVATE ${target})
 endfunction()
@@ -24,17 +24,24 @@ foreach(tree IN ITEMS tvm tilelang)
   tilelang_limit_exports(${library} "${CMAKE_CURRENT_LIST_DIR}/private-library.map")
   tilelang_install_binary(${library} compiler "${tilelang_private_libdir}"
                           "${tilelang_private_libdir}" "${CMAKE_INSTALL_LIBDIR}")
-  # Hot objects are linked first, so the linker keeps their copy of each shared template.
-  _tilelang_add_compiler_objects(${tree} hot -O2)
-  _tilelang_add_compiler_objects(${tree} cold -Os)
 endforeach()
 target_link_libraries(tilelang_compiler PRIVATE tilelang_tvm)
-target_link_libraries(tvm_hot_objects PUBLIC tilelang_z3)
 
-# Only these files see LLVM's settings, so the rest are the same objects with and without it.
+# Hot objects are linked first, so the linker keeps their copy of each shared template.
+_tilelang_add_compiler_objects(tvm hot hot)
+_tilelang_add_compiler_objects(tvm cold cold)
+_tilelang_add_compiler_objects(tilelang cold cold)
+
+# Only these files see z3's and LLVM's settings, so the rest are the same objects whichever is used.
+set(z3_sources)
+tilelang_move_sources(compiler_sources z3_sources "/z3_prover_on\\.cc$")
+_tilelang_add_compiler_objects(tvm z3 hot)
+target_sources(tvm_z3_objects PRIVATE ${z3_sources})
+target_link_libraries(tvm_z3_objects PUBLIC tilelang_z3)
+
 set(llvm_sources)
 tilelang_move_sources(compiler_sources llvm_sources "/src/target/([a-z]+/)?llvm/[^/]+$")
-_tilelang_add_compiler_objects(tvm llvm -Os)
+_tilelang_add_compiler_objects(tvm llvm cold)
 target_sources(tvm_llvm_objects PRIVATE ${llvm_sources})
 target_link_libraries(tvm_llvm_objects PUBLIC tilelang_llvm_settings)
 set(canonicalizer_sources)

@@ -25,12 +25,12 @@ function(_tilelang_unity_group kind tree group)
   return(PROPAGATE compiler_sources)
 endfunction()
 
-# Code that runs whenever a kernel is lowered.
+# Where lowering a kernel spends its time: the simplifier, and the expressions that it builds.
 macro(tilelang_hot_group)
   _tilelang_unity_group(hot ${ARGV})
 endmacro()
 
-# Code that TileLang registers but seldom or never runs.
+# Code that a profile of lowering hardly shows.
 macro(tilelang_cold_group)
   _tilelang_unity_group(cold ${ARGV})
 endmacro()
@@ -38,13 +38,13 @@ endmacro()
 # The first group that matches a file takes it. A file named on its own defines a local helper
 # under the same name as one of its neighbours, so it lives in another folder's group.
 tilelang_cold_group(tilelang rare "cuda/codegen/(codegen_py|.*cutedsl)" "ascend/" LAST "(ascend/)?ir[.]cc")
-tilelang_hot_group(tilelang backends "(rocm|webgpu)/" "(cpu|metal)/(op|transform)/"
+tilelang_cold_group(tilelang backends "(rocm|webgpu)/" "(cpu|metal)/(op|transform)/"
   "cuda/op/gemm_sp" "cuda/transform/(inject_tcgen05_fence|multi_version_buffer_rewriter)")
-tilelang_hot_group(tilelang cuda_transform "cuda/transform/")
-tilelang_hot_group(tilelang cuda "cuda/")
-tilelang_hot_group(tilelang transform_1 "transform/([a-k]|l[ae]|loop|storage_rewrite)")
-tilelang_hot_group(tilelang transform_2 "transform/")
-tilelang_hot_group(tilelang rest ".")
+tilelang_cold_group(tilelang cuda_transform "cuda/transform/")
+tilelang_cold_group(tilelang cuda "cuda/")
+tilelang_cold_group(tilelang transform_1 "transform/([a-k]|l[ae]|loop|storage_rewrite)")
+tilelang_cold_group(tilelang transform_2 "transform/")
+tilelang_cold_group(tilelang rest ".")
 
 tilelang_cold_group(tvm schedule_primitive "s_tir/schedule/primitive/"
   LAST "s_tir/schedule/primitive/blockize_tensorize")
@@ -61,8 +61,10 @@ tilelang_cold_group(tvm relax_ir "relax/(analysis|ir|script|testing|utils)"
 tilelang_cold_group(tvm relax_transform "relax/")
 tilelang_cold_group(tvm codegen "target/(cuda|hexagon|metal|opencl|rocm|vulkan|webgpu)/" "(te|topi)/")
 tilelang_cold_group(tvm runtime "runtime/")
-tilelang_hot_group(tvm arith "arith/" LAST "target/z3/")
-tilelang_hot_group(tvm s_tir "s_tir/")
-tilelang_hot_group(tvm tirx_transform "tirx/transform/")
-tilelang_hot_group(tvm tirx "tirx/")
-tilelang_hot_group(tvm rest ".")
+tilelang_hot_group(tvm arith "arith/")
+tilelang_hot_group(tvm expressions "ir/expr[.]" "tirx/op/op[.]" "tirx/ir/(expr|stmt_functor)"
+  "tirx/analysis/(check_contains|deep_equal|side_effect)")
+tilelang_cold_group(tvm s_tir "s_tir/")
+tilelang_cold_group(tvm tirx_transform "tirx/transform/")
+tilelang_cold_group(tvm tirx "tirx/")
+tilelang_cold_group(tvm rest ".")
