@@ -14,7 +14,7 @@ endif()
 tilelang_install_template(TileLangConfig.cmake "${tilelang_cmakedir}" runtime-devel)
 # The C API only grows, so any later release will do.
 write_basic_package_version_file(TileLangConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES "${PROJECT_BINARY_DIR}/TileLangConfigVersion.cmake"
+install(FILES "${PROJECT_BINARY_DIR}/TileLangConfigVersion.cmake" "${CMAKE_CURRENT_LIST_DIR}/TileLangAddKernel.cmake"
         DESTINATION "${tilelang_cmakedir}" COMPONENT runtime-devel)
 if(TILELANG_WITH_COMPILER)
   tilelang_install_template(TileLangCompiler.cmake "${tilelang_cmakedir}" compiler-devel)

@@ -17,6 +17,13 @@ endforeach()
 string(SHA256 build_digest "${build_identity}")
 string(SUBSTRING "${build_digest}" 0 12 build_digest)
 
+file(READ "${tilelang_tree}/pyproject.toml" pyproject)
+if(NOT pyproject MATCHES "apache-tvm-ffi>=([0-9.]+),<([0-9.]+)")
+  message(FATAL_ERROR "${tilelang_tree}/pyproject.toml no longer bounds apache-tvm-ffi on both sides")
+endif()
+set(ffi_lowest ${CMAKE_MATCH_1})
+set(ffi_beyond ${CMAKE_MATCH_2})
+
 # Installs the modules of `source` as `package`, with the _install_layout.py that our patches read.
 function(_tilelang_install_package source package component)
   set(destination "${TILELANG_INSTALL_PYTHONDIR}/${package}")
@@ -45,7 +52,7 @@ function(_tilelang_add_extension target module pyx)
   string(REGEX REPLACE ".*\\." "" file_name ${module})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file_name} CXX_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PRIVATE "${pyx_dir}")
-  target_compile_options(${target} PRIVATE "$<$<NOT:$<CONFIG:Debug>>:-g1>")
+  tilelang_compile_cheaply(${target} hot)
 endfunction()
 
 _tilelang_install_package("${tilelang_tree}/tilelang" tilelang python)
@@ -53,6 +60,9 @@ _tilelang_install_package("${tvm_tree}/python/tvm" tilelang/3rdparty/tvm/python/
 # z3 is a library here, and torch has made its DLPack add-on unnecessary.
 _tilelang_install_dist_info("${tilelang_tree}" tilelang ${PROJECT_VERSION} python
                             --drop z3-solver torch-c-dlpack-ext --optional torch)
+
+install(PROGRAMS "${PROJECT_SOURCE_DIR}/tools/tilelang_compile.py" TYPE BIN RENAME tilelang-compile COMPONENT python)
+install(FILES "${PROJECT_SOURCE_DIR}/tools/tilelang-compile.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT python)
 
 _tilelang_add_extension(tilelang_cython_wrapper tilelang_cython_wrapper
   "${tilelang_tree}/tilelang/jit/adapter/cython/cython_wrapper.pyx" USE_SABI 3.10)
@@ -75,7 +85,7 @@ string(REPLACE "." ", " version_tuple ${tvm_ffi_version})
 tilelang_install_template(_version.py "${ffi_package_dir}" tvm-ffi-python)
 
 # The extension calls into this library, as it does in pip's wheel.
-tilelang_compile_cheaply(tvm_ffi_testing -Os)
+tilelang_compile_cheaply(tvm_ffi_testing cold)
 tilelang_limit_exports(tvm_ffi_testing "${CMAKE_CURRENT_LIST_DIR}/private-library.map")
 set_property(TARGET tvm_ffi_testing PROPERTY INSTALL_RPATH)
 tilelang_install_binary(tvm_ffi_testing tvm-ffi-python "${ffi_package_dir}/lib" "${CMAKE_INSTALL_LIBDIR}")

@@ -8,7 +8,9 @@ from packaging.requirements import Requirement
 from pyproject_metadata import StandardMetadata
 
 
-def write_dist_info(tree: Path, version: str, output: Path, *, drop: list[str], optional: list[str]) -> None:
+def write_dist_info(
+    tree: Path, version: str, output: Path, *, drop: list[str], optional: list[str], require: list[str]
+) -> None:
     """Restate `tree`'s pyproject.toml without the requirements that a distribution cannot meet."""
     pyproject = tomllib.loads((tree / "pyproject.toml").read_text(encoding="utf-8"))
     project = pyproject["project"]
@@ -18,7 +20,7 @@ def write_dist_info(tree: Path, version: str, output: Path, *, drop: list[str], 
         text
         for text in project["dependencies"]
         if Requirement(text).name not in drop + optional and applies_here(Requirement(text))
-    ]
+    ] + require
     project.setdefault("optional-dependencies", {}).update({name: [name] for name in optional})
 
     output.mkdir(parents=True, exist_ok=True)
@@ -39,8 +41,11 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--drop", nargs="*", default=[], help="requirements to leave out")
     parser.add_argument("--optional", nargs="*", default=[], help="requirements to make extras")
+    parser.add_argument("--require", nargs="*", default=[], help="requirements to add")
     args = parser.parse_args()
-    write_dist_info(args.tree, args.version, args.output, drop=args.drop, optional=args.optional)
+    write_dist_info(
+        args.tree, args.version, args.output, drop=args.drop, optional=args.optional, require=args.require
+    )
 
 
 if __name__ == "__main__":
