@@ -1,0 +1,6 @@
+from conan import ConanFile
+
+
+class TestPackage(ConanFile):
+    python_requires = "tilelang-sources/1.0@tilelang"
+    python_requires_extend = "tilelang-sources.Tested"

@@ -1,0 +1,88 @@
+"""Runs upstream's tests on its wheel and on our packages, and compares the outcomes.
+
+In a GPU bundle: python3 upstream_suite.py [FOLDER...], with folders of testing/python.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from xml.etree import ElementTree
+
+GPU_FOLDERS = ("kernel", "jit", "runtime")
+SECONDS_PER_TEST = 600
+# The packages leave that backend out, with its PTO dialect.
+ASCEND = re.compile(r"(?<![a-z])(ascend|pto)(?![a-z])", re.IGNORECASE)
+
+Outcomes = dict[str, tuple[str, str]]
+
+
+def pytest_arguments(folders: Iterable[str], junit: str) -> list[str]:
+    """For a Python whose current folder holds upstream's testing/."""
+    return [
+        *("-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short", "--continue-on-collection-errors"),
+        *("--numprocesses=auto", f"--timeout={SECONDS_PER_TEST}", "--rootdir=.", f"--junitxml={junit}"),
+        *(f"testing/python/{folder}" for folder in folders),
+    ]
+
+
+def read_outcomes(junit: Path) -> Outcomes:
+    """Each test's outcome, and the message that goes with it."""
+    outcomes = {}
+    for case in ElementTree.parse(junit).iter("testcase"):
+        name = f"{case.get('classname')}::{case.get('name')}"
+        outcomes[name] = ("passed", "")
+        for tag, outcome in (("skipped", "skipped"), ("error", "failed"), ("failure", "failed")):
+            if (element := case.find(tag)) is not None:
+                outcomes[name] = (outcome, element.get("message", ""))
+    return outcomes
+
+
+def compare(wheel: Outcomes, ours: Outcomes, junit: Path) -> Counter[str]:
+    """Write a report in which a test fails if it passes on the wheel alone. Returns its counts."""
+    suite = ElementTree.Element("testsuite", name="upstream")
+    counts: Counter[str] = Counter()
+    for name, (theirs, _) in sorted(wheel.items()):
+        outcome, message = ours.get(name, ("missing", ""))
+        module, _, test = name.partition("::")
+        case = ElementTree.SubElement(suite, "testcase", classname=module, name=test)
+        if outcome == "passed":
+            verdict = "passed"
+        elif theirs != "passed":
+            verdict = f"{theirs} on the wheel too" if theirs == outcome else f"{theirs} on the wheel"
+            ElementTree.SubElement(case, "skipped", message=verdict)
+        elif ASCEND.search(name) or (outcome == "skipped" and ASCEND.search(message)):
+            verdict = "Ascend"
+            ElementTree.SubElement(case, "skipped", message=verdict)
+        else:
+            verdict = "regressed"
+            ElementTree.SubElement(
+                case, "failure", message=f"passes on the wheel, {outcome} on ours: {message}"
+            )
+        counts[verdict] += 1
+    suite.set("tests", str(len(wheel)))
+    suite.set("failures", str(counts["regressed"]))
+    ElementTree.ElementTree(suite).write(junit, encoding="utf-8", xml_declaration=True)
+    return counts
+
+
+def main(folders: Iterable[str]) -> int:
+    bundle = Path(__file__).resolve().parent
+    [site] = bundle.glob("compiler/usr/lib64/python3*/site-packages")
+    for side, path in {"wheel": bundle / "wheel", "ours": site}.items():
+        with tempfile.TemporaryDirectory() as cache:
+            environment = {"PYTHONPATH": f"{path}:{bundle / 'tools'}", "TILELANG_CACHE_DIR": cache}
+            command = [sys.executable, *pytest_arguments(folders, f"{side}.xml")]
+            subprocess.run(command, cwd=bundle / "upstream", env=os.environ | environment, check=False)
+    wheel, ours = (read_outcomes(bundle / "upstream" / f"{side}.xml") for side in ("wheel", "ours"))
+    counts = compare(wheel, ours, bundle / "upstream.xml")
+    print(dict(counts), f"The report is {bundle / 'upstream.xml'}", sep="\n")
+    return int(counts["regressed"] > 0 or counts["passed"] == 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:] or GPU_FOLDERS))
