@@ -4,7 +4,6 @@ from pathlib import Path
 
 from tlpkg.cache import Cache, file_sha256
 from tlpkg.errors import TlpkgError
-from tlpkg.index import Index, pip_settings
 from tlpkg.pins import Archive
 from tlpkg.stage import Stage
 
@@ -15,9 +14,12 @@ def fetch(stage: Stage, cache: Cache, archive: Archive) -> Path:
     with cache.lock(archive.sha256):
         if path.exists() and file_sha256(path) == archive.sha256:
             return path
+        # Imported here because it takes longer than a rerun with nothing to do.
+        from tlpkg.index import Index
+
         with cache.scratch() as scratch:
             download = scratch / archive.file
-            Index(pip_settings()).download(stage, archive.project, archive.file, download)
+            Index().download(stage, archive.project, archive.file, download)
             if (actual := file_sha256(download)) != archive.sha256:
                 raise TlpkgError(
                     f"{archive.file} has sha256 {actual}, but sources.toml pins {archive.sha256}"

@@ -2,12 +2,17 @@
 
 import shutil
 import tarfile
+from dataclasses import dataclass
 from pathlib import Path
 
+from tlpkg import upstream_tests
 from tlpkg.errors import TlpkgError
+from tlpkg.files import replacing
+from tlpkg.portable import upstream_suite
 from tlpkg.repository import Repository
 from tlpkg.roots import root_with
 from tlpkg.stage import Stage
+from tlpkg.wheelhouse import installed_wheels
 from tlpkg.workspace import Workspace
 
 BUNDLE_TOP = "tilelang-gpu-smoke"
@@ -48,15 +53,45 @@ def write_bundle(stage: Stage, workspace: Workspace, repository: Repository, des
         stage.run(root.command(["sh", "-c", script], writable={"/tmp/out": private_libraries}))
 
 
-def save_bundle(stage: Stage, workspace: Workspace, repository: Repository, archive: Path) -> None:
-    with workspace.cache.scratch() as scratch:
-        write_bundle(stage, workspace, repository, scratch / BUNDLE_TOP)
-        with tarfile.open(scratch / "bundle", "w:gz", compresslevel=4) as tar:
-            tar.add(scratch / BUNDLE_TOP, BUNDLE_TOP)
-        shutil.move(scratch / "bundle", archive)
+def _add_upstream_suite(stage: Stage, workspace: Workspace, destination: Path) -> None:
+    parts = {
+        "upstream": upstream_tests.suite_folder(stage, workspace),
+        "wheel": upstream_tests.upstream_wheel(stage, workspace),
+        "tools": installed_wheels(stage, workspace.cache, upstream_tests.TOOLS),
+    }
+    for name, folder in parts.items():
+        shutil.copytree(folder, destination / name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(upstream_suite.__file__, destination)
 
 
-def run_bundle(stage: Stage, workspace: Workspace, repository: Repository, python: str) -> str:
-    with workspace.cache.scratch() as bundle:
-        write_bundle(stage, workspace, repository, bundle)
-        return stage.run([python, bundle / "run.py"], label="the GPU test")
+@dataclass(frozen=True)
+class GpuTest:
+    workspace: Workspace
+    repository: Repository
+    # Upstream's suite, or just these folders of it, in place of our own test.
+    upstream: bool = False
+    folders: tuple[str, ...] = ()
+
+    def _write(self, stage: Stage, bundle: Path) -> list[str]:
+        """Returns the script to run, and its arguments."""
+        write_bundle(stage, self.workspace, self.repository, bundle)
+        if not self.upstream:
+            return ["run.py"]
+        _add_upstream_suite(stage, self.workspace, bundle)
+        return ["upstream_suite.py", *self.folders]
+
+    def save(self, stage: Stage, archive: Path) -> str:
+        with self.workspace.cache.scratch() as scratch, replacing(archive.absolute()) as new:
+            command = self._write(stage, scratch / BUNDLE_TOP)
+            with tarfile.open(new, "w:gz", compresslevel=4) as tar:
+                tar.add(scratch / BUNDLE_TOP, BUNDLE_TOP)
+        return f"On the GPU host: tar -xf {archive.name} && python3 {BUNDLE_TOP}/{' '.join(command)}"
+
+    def run(self, stage: Stage, python: str) -> str:
+        with self.workspace.cache.scratch() as bundle:
+            script, *arguments = self._write(stage, bundle)
+            try:
+                return stage.run([python, bundle / script, *arguments], label="the GPU test")
+            finally:
+                for report in bundle.glob("*.xml"):
+                    shutil.copy(report, self.workspace.logs / f"gpu-{report.name}")

@@ -1,8 +1,6 @@
 """Finds and downloads files through the package index that pip is configured to use."""
 
-import ast
 import ssl
-import subprocess
 import sys
 from pathlib import Path
 from typing import cast
@@ -13,6 +11,7 @@ from unearth.auth import MultiDomainBasicAuth
 from unearth.fetchers import Fetcher, PyPIClient
 
 from tlpkg.errors import TlpkgError
+from tlpkg.portable.pip_config import pip_settings
 from tlpkg.stage import Stage
 
 TIMEOUT_SECONDS = 60
@@ -20,46 +19,26 @@ TIMEOUT_SECONDS = 60
 MAX_DOWNLOAD_BYTES = 2**30
 
 
-def pip_settings() -> dict[str, str]:
-    """What `pip download` would use, from pip's files and environment variables."""
-    listing = subprocess.run(
-        [sys.executable, "-m", "pip", "config", "list"], capture_output=True, text=True, check=False
-    )
-    if listing.returncode != 0:
-        raise TlpkgError(f"pip cannot read its configuration: {listing.stdout}{listing.stderr}")
-    values = dict(line.split("=", 1) for line in listing.stdout.splitlines())
-    return {
-        key.removeprefix(section): ast.literal_eval(value)
-        for section in ("global.", "download.", ":env:.")
-        for key, value in values.items()
-        if key.startswith(section)
-    }
-
-
 class Index:
-    def __init__(self, settings: dict[str, str]) -> None:
-        # With no index named, the finder supplies the default one.
-        finder = PackageFinder(index_urls=settings.get("index-url", "").split(), ignore_compatibility=True)
-        for url in settings.get("extra-index-url", "").split():
-            finder.add_index_url(url)
-        if settings.get("no-index", "no").lower() in ("1", "true", "yes", "on"):
-            finder.sources.clear()
-        for url in settings.get("find-links", "").split():
-            finder.add_find_links(url)
-
+    def __init__(self) -> None:
+        settings = pip_settings(sys.executable)
         self.client = PyPIClient(
-            trusted_hosts=settings.get("trusted-host", "").split(),
-            verify=ssl.create_default_context(cafile=settings.get("cert")),
-            proxy=settings.get("proxy"),
+            trusted_hosts=settings.trusted_hosts,
+            verify=ssl.create_default_context(cafile=settings.cert),
+            proxy=settings.proxy,
             timeout=TIMEOUT_SECONDS,
             follow_redirects=True,
         )
         self.client.auth = MultiDomainBasicAuth(
-            prompting=False, index_urls=[source["url"] for source in finder.sources]
+            prompting=False, index_urls=settings.indexes + settings.find_links
         )
         # unearth's own client does not quite match its own protocol.
         self.finder = PackageFinder(cast(Fetcher, self.client), ignore_compatibility=True)
-        self.finder.sources = finder.sources
+        self.finder.sources.clear()
+        for url in settings.indexes:
+            self.finder.add_index_url(url)
+        for url in settings.find_links:
+            self.finder.add_find_links(url)
 
     def download(self, stage: Stage, project: str, file: str, destination: Path) -> None:
         try:

@@ -1,39 +1,38 @@
-"""rpmlint, with Fedora's configuration and this project's filters. A warning is a failure."""
+"""Drift, the runtime's ABI, and rpmlint with Fedora's configuration. A warning is a failure."""
 
 import sys
-from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
-from tlpkg.fetch import fetch
-from tlpkg.pins import Tree, load_pins
-from tlpkg.repack import cut_trees
+from tlpkg.abi import check_abi
+from tlpkg.errors import TlpkgError
+from tlpkg.pins import Selection
 from tlpkg.report import Check
+from tlpkg.repository import Repository
+from tlpkg.sources import unpacked_selection
 from tlpkg.stage import Stage
 from tlpkg.workspace import Workspace
 
-FEDORA_CONFIGURATION = Tree(
-    archive="rpmlint", root=PurePosixPath("configs"), include=[PurePosixPath("Fedora")]
-)
+FEDORA_CONFIGURATION = Selection(root=PurePosixPath("configs"), include=[PurePosixPath("Fedora")])
 
 
-def _fedora_configuration(stage: Stage, workspace: Workspace) -> Path:
-    archive = load_pins(workspace.project).archives[FEDORA_CONFIGURATION.archive]
-    download = fetch(stage, workspace.cache, archive)
+def lint_project(workspace: Workspace) -> Check:
+    # Imported here because it takes longer than a rerun with nothing to do.
+    from tlpkg import drift
 
-    def unpack(folder: Path) -> None:
-        for path, file in cut_trees(download, {"rpmlint": FEDORA_CONFIGURATION})["rpmlint"].items():
-            (folder / path.name).write_bytes(file.content)
-
-    return workspace.cache.entry("rpmlint", archive.sha256, unpack)
+    if problems := drift.problems(workspace):
+        raise TlpkgError("\n  ".join(["the project's files disagree:", *problems]))
+    return Check("spec, recipes, pins and patches agree", passed=1)
 
 
-def rpmlint(stage: Stage, workspace: Workspace, packages: Collection[Path]) -> Check:
+def lint_packages(stage: Stage, workspace: Workspace, repository: Repository) -> list[Check]:
+    check_abi(stage, workspace, repository)
     options = [
-        f"--config={_fedora_configuration(stage, workspace)}",
+        f"--config={unpacked_selection(stage, workspace, 'rpmlint', FEDORA_CONFIGURATION) / 'Fedora'}",
         f"--rpmlintrc={workspace.spec.with_suffix('.rpmlintrc')}",
         # A build of some of the packages needs only some of the filters.
         "--ignore-unused-rpmlintrc",
     ]
+    packages = [package.path for package in repository.packages]
     stage.progress(f"{len(packages)} packages")
     stage.run([Path(sys.executable).with_name("rpmlint"), "--strict", *options, *packages])
-    return Check("rpmlint", passed=len(packages))
+    return [Check("runtime ABI", passed=1), Check("rpmlint", passed=len(packages))]

@@ -1,7 +1,7 @@
 """sources.toml: the pinned archives, and the trees cut from them."""
 
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, StringConstraints, model_validator
 
@@ -14,7 +14,7 @@ def _inside_folder(path: PurePosixPath) -> PurePosixPath:
     return path
 
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w.+-]*$")]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w.+^-]*$")]
 Sha256 = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[0-9a-fA-F]{64}$")]
 InnerPath = Annotated[PurePosixPath, AfterValidator(_inside_folder)]
 
@@ -28,18 +28,43 @@ class Archive(Model):
     def stem(self) -> str:
         return self.file.removesuffix(".tar.gz")
 
+    @property
+    def version(self) -> str:
+        return self.stem.rpartition("-")[2]
 
-class Tree(Model):
-    archive: Name
+
+class Selection(Model):
     root: InnerPath = PurePosixPath()
     include: list[InnerPath]
     exclude: list[InnerPath] = []
     extra: dict[InnerPath, InnerPath] = {}
 
 
+class VersionSource(Model):
+    file: InnerPath
+    # Its matches, joined by dots, are the version.
+    pattern: str
+
+
+class Tree(Selection):
+    archive: Name
+    license: str = ""
+    version: Name | None = None
+    version_source: VersionSource | None = None
+
+
+class Wheels(Model):
+    version: Name
+    files: dict[Literal["x86_64", "aarch64", "any"], list[Archive]]
+
+
 class Pins(Model):
     archives: dict[Name, Archive]
     trees: dict[Name, Tree]
+    wheels: dict[Name, Wheels] = {}
+
+    def version_of(self, tree: str) -> str:
+        return self.trees[tree].version or self.archives[self.trees[tree].archive].version
 
     @model_validator(mode="after")
     def _trees_name_archives(self) -> Self:

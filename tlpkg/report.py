@@ -1,12 +1,15 @@
-"""The tables that end a run."""
+"""The tables that end a run, for people or as JSON."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
 
+import rich.table
 from rich.console import Console
-from rich.table import Column, Table
 
-from tlpkg.repository import Repository
+if TYPE_CHECKING:
+    from tlpkg.rpmfile import Package
 
 
 @dataclass(frozen=True)
@@ -18,38 +21,71 @@ class Check:
     skipped: tuple[str, ...] = ()
 
 
-def _console() -> Console:
-    console = Console(markup=False, highlight=False)
+@dataclass(frozen=True)
+class Table:
+    name: str
+    rows: Sequence[Mapping[str, object]]
+
+
+def packages(built: Iterable["Package"]) -> Table:
+    rows = [
+        {
+            "package": f"{package.name} (source)" if package.is_source else package.name,
+            "version": package.version,
+            "download_bytes": package.path.stat().st_size,
+            "installed_bytes": package.installed_size,
+        }
+        for package in sorted(built, key=lambda p: (p.is_source, p.is_debug, p.name))
+    ]
+    return Table("packages", rows)
+
+
+def checks(made: Iterable[Check]) -> Table:
+    rows = [
+        {
+            "check": fields.pop("name"),
+            **fields,
+            "skipped": len(check.skipped),
+            "why_skipped": sorted(set(check.skipped)),
+        }
+        for check in made
+        for fields in [asdict(check)]
+    ]
+    return Table("checks", rows)
+
+
+def heading(column: str) -> str:
+    return column.replace("_bytes", ", MB").replace("_", " ")
+
+
+def cell(column: str, value: object) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case int() if column.endswith("_bytes"):
+            return f"{value / 10**6:.2f}"
+        case float():
+            return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+        case list():
+            return "; ".join(value)
+    return "" if value is None else str(value)
+
+
+def show(as_json: bool, *tables: Table, stderr: bool = False, **facts: str) -> None:
+    if as_json:
+        print(json.dumps({table.name: table.rows for table in tables} | facts, indent=2))
+        return
+    console = Console(markup=False, highlight=False, emoji=False, stderr=stderr)
     if not console.is_terminal:
-        console.width = 120
-    return console
-
-
-def _megabytes(size: int) -> str:
-    return f"{size / 10**6:.2f}"
-
-
-def print_packages(repository: Repository) -> None:
-    sizes = (Column("download, MB", justify="right"), Column("installed, MB", justify="right"))
-    table = Table("package", "version", *sizes, box=None)
-    for package in sorted(repository.packages, key=lambda p: (p.is_source, p.is_debug, p.name)):
-        table.add_row(
-            f"{package.name} (source)" if package.is_source else package.name,
-            package.version,
-            _megabytes(package.path.stat().st_size),
-            _megabytes(package.installed_size),
-        )
-    _console().print(table, "")
-
-
-def print_checks(checks: Iterable[Check]) -> None:
-    counts = (Column(title, justify="right") for title in ("passed", "failed", "skipped"))
-    table = Table("check", *counts, "why skipped", box=None)
-    for check in checks:
-        table.add_row(
-            check.name,
-            *map(str, (check.passed, check.failed, len(check.skipped))),
-            "; ".join(sorted(set(check.skipped))),
-            style="red" if check.failed else None,
-        )
-    _console().print(table, "")
+        console.width = 140
+    for table in (table for table in tables if table.rows):
+        shown = rich.table.Table(box=None)
+        for column, value in table.rows[0].items():
+            shown.add_column(
+                heading(column), justify="right" if type(value) in (int, float) else "left", overflow="fold"
+            )
+        for row in table.rows:
+            shown.add_row(*(cell(*item) for item in row.items()), style="red" if row.get("failed") else None)
+        console.print(shown, "")
+    for name, fact in facts.items():
+        console.print(f"{name}: {fact}", soft_wrap=True)

@@ -1,13 +1,13 @@
 """Packages to a dnf repository."""
 
-import shutil
-import tempfile
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from tlpkg.errors import TlpkgError
+from tlpkg.files import holds_copies, mirror_folder, replacing
 from tlpkg.rpmfile import Package, capability_names, read_packages
 from tlpkg.stage import Stage
 
@@ -32,15 +32,21 @@ class Repository:
         marker = path / ".tlpkg"
         if not marker.exists() and any((path / name).exists() for name in (PACKAGES, METADATA)):
             raise TlpkgError(f"{path} holds packages that tlpkg did not put there; name another --dist")
-        with tempfile.TemporaryDirectory(dir=path, prefix=".") as scratch:
-            new = Path(scratch) / "new"
-            shutil.copytree(packages, new / PACKAGES)
-            stage.run(["createrepo_c", "--no-database", new])
-            marker.touch()
-            for name in (PACKAGES, METADATA):
-                if (path / name).exists():
-                    (path / name).rename(Path(scratch) / name)
-                (new / name).rename(path / name)
+        marker.touch()
+        files = sorted(packages.glob("*.rpm"))
+        if holds_copies(files, path / PACKAGES) and (path / METADATA).exists():
+            return cls(path)
+        # Metadata first out and last in, so that a run which stops half way leaves no repository.
+        with replacing(path / METADATA) as metadata:
+            if (path / METADATA).exists():
+                (path / METADATA).rename(metadata.parent / "old")
+            mirror_folder(files, path / PACKAGES)
+            epoch = Package.read(files[0]).build_time
+            for package in (path / PACKAGES).iterdir():
+                os.utime(package, (epoch, epoch))
+            options = ["--no-database", f"--revision={epoch}", "--set-timestamp-to-revision"]
+            only = [f"--includepkg={PACKAGES}/{file.name}" for file in files]
+            stage.run(["createrepo_c", *options, *only, f"--outputdir={metadata.parent}", path])
         return cls(path)
 
     @cached_property

@@ -18,6 +18,9 @@ class Package:
     path: Path
     name: str
     version: str
+    arch: str
+    build_time: int
+    header_digest: str
     license: str
     is_source: bool
     installed_size: int
@@ -40,6 +43,9 @@ class Package:
             path=path,
             name=header["name"],
             version=header["evr"],
+            arch=header["arch"],
+            build_time=header["buildtime"],
+            header_digest=header["sha256header"],
             license=header["license"],
             is_source=header.isSource(),
             installed_size=header["longsize"],

@@ -6,8 +6,9 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
+from tlpkg import report
 from tlpkg.errors import TlpkgError
-from tlpkg.report import Check, print_checks
+from tlpkg.report import Check
 from tlpkg.stage import Stage
 from tlpkg.workspace import Workspace
 
@@ -27,7 +28,7 @@ def smoke(stage: Stage, workspace: Workspace) -> list[Check]:
         )
     except TlpkgError:
         if junit.exists():
-            print_checks(read_junit(junit))
+            report.show(False, report.checks(read_junit(junit)), stderr=True)
         raise
     return read_junit(junit)
 

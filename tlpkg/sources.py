@@ -2,31 +2,23 @@
 
 import os
 import shutil
-from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 from tlpkg import repack
-from tlpkg.cache import Cache, file_sha256, key_of
+from tlpkg.cache import checksums, file_sha256, key_of
 from tlpkg.errors import TlpkgError
 from tlpkg.fetch import fetch
-from tlpkg.pins import Archive, Pins, Tree, load_pins
+from tlpkg.files import files_under, read_text
+from tlpkg.pins import Archive, Pins, Selection, load_pins
+from tlpkg.portable import trees as portable_trees
+from tlpkg.portable.trees import File, Files, write_files
 from tlpkg.stage import Stage
 from tlpkg.workspace import Workspace
 
 PROJECT_TOP = "tilelang-packaging"
 # What the CMake build reads. Anything else would rebuild the packages when it changed.
-BUILD_INPUTS = (
-    "CMakeLists.txt",
-    "CMakePresets.json",
-    "LICENSE",
-    "cmake",
-    "licenses",
-    "patches",
-    "rpm/install-component",
-    "runtime",
-    "sources.toml",
-    "tests/check",
-)
+CMAKE_INPUTS = ("CMakeLists.txt", "LICENSE", "cmake", "licenses", "patches", "runtime", "tools")
+SPEC_INPUTS = (*CMAKE_INPUTS, "CMakePresets.json", "rpm/install-component", "sources.toml", "tests/check")
 CHECKSUMS = "SHA256SUMS"
 
 
@@ -34,56 +26,61 @@ def tarball_name(pins: Pins, tree: str) -> str:
     return f"{pins.archives[pins.trees[tree].archive].stem}-{tree}.tar.zst"
 
 
-def tree_tarballs(stage: Stage, cache: Cache, pins: Pins) -> dict[str, Path]:
+def tree_tarballs(stage: Stage, workspace: Workspace, pins: Pins) -> dict[str, Path]:
     tarballs: dict[str, Path] = {}
     for archive_name, archive in pins.archives.items():
-        trees = {name: tree for name, tree in pins.trees.items() if tree.archive == archive_name}
-        if trees:
-            folder = _repacked(stage, cache, pins, archive, trees)
-            tarballs |= {name: folder / tarball_name(pins, name) for name in trees}
+        if names := [name for name, tree in pins.trees.items() if tree.archive == archive_name]:
+            folder = _repacked(stage, workspace, pins, archive, names)
+            tarballs |= {name: folder / tarball_name(pins, name) for name in names}
     return tarballs
 
 
-def _repacked(stage: Stage, cache: Cache, pins: Pins, archive: Archive, trees: dict[str, Tree]) -> Path:
-    download = fetch(stage, cache, archive)
+def _repacked(stage: Stage, workspace: Workspace, pins: Pins, archive: Archive, names: list[str]) -> Path:
+    trees = {name: pins.trees[name] for name in names}
 
     def make(folder: Path) -> None:
+        download = fetch(stage, workspace.cache, archive)
         stage.note(f"repacking {archive.file}")
         for name, files in repack.cut_trees(download, trees).items():
             repack.write_tarball(folder / tarball_name(pins, name), name, files)
-        (folder / CHECKSUMS).write_text(_checksums(folder))
+        (folder / CHECKSUMS).write_text(checksums(folder, folder.glob("*.zst")))
 
-    key = key_of(archive, trees, file_sha256(Path(repack.__file__)))
-    folder = cache.entry("repacks", key, make)
-    if (folder / CHECKSUMS).read_text() != _checksums(folder):
-        cache.discard(folder)
-        folder = cache.entry("repacks", key, make)
+    key = key_of(archive, trees, _repacking_code())
+    folder = workspace.results.entry("repacks", key, make)
+    if (folder / CHECKSUMS).read_text() != checksums(folder, folder.glob("*.zst")):
+        workspace.results.discard(folder)
+        folder = workspace.results.entry("repacks", key, make)
     return folder
 
 
-def _checksums(folder: Path) -> str:
-    return "".join(f"{file_sha256(path)}  {path.name}\n" for path in sorted(folder.glob("*.zst")))
+def _repacking_code() -> list[str]:
+    return [file_sha256(Path(str(module.__file__))) for module in (repack, portable_trees)]
 
 
-def read_text_file(path: Path) -> bytes:
-    """One of the project's files, the same whether it was saved on Windows or not."""
-    try:
-        return path.read_text(encoding="utf-8-sig").encode()
-    except UnicodeDecodeError as error:
-        raise TlpkgError(f"{path} is not UTF-8 text: {error}") from error
+def unpacked_selection(stage: Stage, workspace: Workspace, archive: str, selection: Selection) -> Path:
+    """A folder with part of a pinned archive that no package is built from."""
+    pin = load_pins(workspace.project).archives[archive]
+
+    def unpack(folder: Path) -> None:
+        write_files(
+            repack.cut_trees(fetch(stage, workspace.cache, pin), {archive: selection})[archive], folder
+        )
+
+    return workspace.cache.entry("selections", key_of(pin, selection), unpack)
 
 
-def _project_files(project: Path, inputs: Collection[str]) -> repack.Files:
-    paths = [path for name in inputs for path in (project / name, *(project / name).rglob("*"))]
+def _project_files(project: Path) -> Files:
     return {
-        PurePosixPath(path.relative_to(project)): repack.File(read_text_file(path), os.access(path, os.X_OK))
-        for path in paths
-        if path.is_file() and "__pycache__" not in path.parts and not _is_editor_litter(path)
+        PurePosixPath(path.relative_to(project)): File(read_text(path).encode(), os.access(path, os.X_OK))
+        for path in files_under(project, SPEC_INPUTS)
     }
 
 
-def _is_editor_litter(path: Path) -> bool:
-    return path.name.startswith(".") or path.name.endswith(("~", ".orig", ".rej"))
+def sources_key(workspace: Workspace) -> str:
+    """Changes whenever what write_sources writes would."""
+    return key_of(
+        list(_project_files(workspace.project).items()), read_text(workspace.spec), _repacking_code()
+    )
 
 
 def write_sources(stage: Stage, workspace: Workspace, destination: Path) -> None:
@@ -95,9 +92,10 @@ def write_sources(stage: Stage, workspace: Workspace, destination: Path) -> None
         raise TlpkgError(f"two series have a patch named {', '.join(sorted(shared))}")
 
     destination.mkdir(parents=True, exist_ok=True)
-    for tarball in tree_tarballs(stage, workspace.cache, pins).values():
+    for tarball in tree_tarballs(stage, workspace, pins).values():
         shutil.copyfile(tarball, destination / tarball.name)
-    project_files = _project_files(workspace.project, BUILD_INPUTS)
-    repack.write_tarball(destination / f"{PROJECT_TOP}.tar.zst", PROJECT_TOP, project_files)
+    repack.write_tarball(
+        destination / f"{PROJECT_TOP}.tar.zst", PROJECT_TOP, _project_files(workspace.project)
+    )
     for path in (workspace.spec, *patches):
-        (destination / path.name).write_bytes(read_text_file(path))
+        (destination / path.name).write_text(read_text(path), encoding="utf-8")

@@ -5,7 +5,7 @@ import resource
 import shlex
 import subprocess
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +25,7 @@ console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
 PROGRESS = re.compile(r"^\[(\d+/\d+)\] |^Executing\((%\w+)\)|\[ *(\d+%)\]")
 ERROR_LINE = re.compile(
     r"(^|: |^CMake )(fatal )?(error|Error|ERROR)\b|^E: |^FAILED|\(Failed\)|: [EW]: "
-    r"|is needed by|nothing provides|^No match for|undefined reference|No space left"
+    r"|is needed by|nothing provides|^No match for|undefined reference|No space left|^Hunk #\d+ FAILED"
 )
 SECONDS_BETWEEN_PLAIN_UPDATES = 60
 CAUSE_LINES = 8
@@ -56,6 +56,8 @@ class Stage:
         label: str | None = None,
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
+        statuses: Collection[int] = (0,),
+        umask: int = -1,
     ) -> str:
         """Run a command into the log and return its output. `label` names it in an error."""
         print("$", shlex.join(map(str, command)), file=self.log, flush=True)
@@ -64,6 +66,7 @@ class Stage:
             command,
             cwd=cwd,
             env=env,
+            umask=umask,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -76,7 +79,7 @@ class Stage:
                 lines.append(line)
                 if match := PROGRESS.search(line):
                     self.progress("".join(match.groups("")))
-        if process.returncode != 0:
+        if process.returncode not in statuses:
             program = label or Path(command[0]).name
             raise TlpkgError(f"{program} exited with status {process.returncode}\n{cause_in(lines)}")
         return "".join(lines)

@@ -1,5 +1,6 @@
 """Runs dnf on a root, and commands inside it, with bubblewrap."""
 
+import platform
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +10,11 @@ from tlpkg.cache import Cache
 from tlpkg.errors import TlpkgError
 from tlpkg.repository import Repository
 from tlpkg.stage import Command, Stage
+from tlpkg.variation import OTHER, USUAL, Variation
 
 HOME = "/tmp/home"
-USER_ID = "1000"
 ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/usr/sbin", "HOME": HOME, "LANG": "C.UTF-8", "TZ": "UTC"}
+RESOLVER = "/etc/resolv.conf"
 # Where dnf, which runs on the host, sees the root and our repository.
 ROOT_MOUNT = "/tmp/root"
 REPOSITORY_MOUNT = "/tmp/repository"
@@ -38,20 +40,26 @@ class Root:
         *,
         readable: Mapping[str, Path] = {},
         writable: Mapping[str, Path] = {},
+        temporary: Collection[str] = (),
         environment: Mapping[str, str] = {},
         cwd: str = HOME,
+        variation: Variation = USUAL,
+        network: bool = False,
         as_init: bool = False,
     ) -> Command:
-        """`command`, run by an ordinary user in the read-only root, with no network.
+        """`command`, run by an ordinary user in the read-only root, by default with no network.
 
         `as_init` makes it process 1, without which its CPU time is not counted as ours.
         """
         mounts = [("--ro-bind", source, target) for target, source in readable.items()]
         mounts += [("--bind", source, target) for target, source in writable.items()]
+        user = str(variation.user_id)
         return [
-            *_bubblewrap(["--bind", self.path], {**ENVIRONMENT, **environment}),
-            *("--unshare-all", "--unshare-user", "--uid", USER_ID, "--gid", USER_ID),
-            *("--hostname", "localhost", "--tmpfs", "/var/tmp"),
+            *_bubblewrap(["--bind", self.path], {**ENVIRONMENT, **variation.environment, **environment}),
+            *("--unshare-all", "--unshare-user", "--uid", user, "--gid", user),
+            *(["--share-net", "--ro-bind-try", RESOLVER, RESOLVER] if network else []),
+            *("--hostname", variation.host_name),
+            *(argument for folder in ("/var/tmp", *temporary) for argument in ("--tmpfs", folder)),
             *(["--as-pid-1"] if as_init else []),
             *(argument for mount in mounts for argument in mount),
             # The root's files are hard links into the cache, which a write would corrupt.
@@ -59,14 +67,15 @@ class Root:
             *command,
         ]
 
-    def administer(self, stage: Stage, command: Command) -> str:
+    def administer(self, stage: Stage, command: Command, sandbox: Command = ()) -> str:
         """Run one of the host's programs, as root, with this root at ROOT_MOUNT."""
         repository: Command = ["--ro-bind", self.repository.path, REPOSITORY_MOUNT] if self.repository else []
-        sandbox: Command = [
+        sandbox = [
             *_bubblewrap(["--ro-bind", "/"], ENVIRONMENT),
             *("--bind", self.path, ROOT_MOUNT, "--chdir", HOME),
             *repository,
             *self.dnf_setup.sandbox,
+            *sandbox,
         ]
         return stage.run([*sandbox, "--", *command], label=str(command[0]))
 
@@ -83,15 +92,12 @@ class Root:
             raise TlpkgError(f"'{options[0]}' is not a package name")
         return self.dnf(stage, f"--setopt=install_weak_deps={weak}", "install", *packages)
 
-    def add_user(self) -> None:
-        """Name the user that commands run as: rpmbuild looks up the owner of each source."""
-        entries = {
-            "passwd": f"builder:x:{USER_ID}:{USER_ID}::{HOME}:/bin/sh",
-            "group": f"builder:x:{USER_ID}:",
-        }
-        for file, entry in entries.items():
-            with (self.path / "etc" / file).open("a") as database:
-                print(entry, file=database)
+    def add_users(self) -> None:
+        """Name the users that commands run as: rpmbuild looks up the owner of each source."""
+        with (self.path / "etc/passwd").open("a") as users, (self.path / "etc/group").open("a") as groups:
+            for who in (USUAL, OTHER):
+                print(f"{who.user}:x:{who.user_id}:{who.user_id}::{HOME}:/bin/sh", file=users)
+                print(f"{who.user}:x:{who.user_id}:", file=groups)
 
     def refresh_library_cache(self, stage: Stage) -> None:
         self.administer(stage, ["ldconfig", "-X", "-r", ROOT_MOUNT])
@@ -105,12 +111,21 @@ def _bubblewrap(root: Command, environment: Mapping[str, str]) -> Command:
     ]
 
 
+def host_distribution() -> tuple[str, str]:
+    release = platform.freedesktop_os_release()
+    family = "el" if "rhel" in f"{release['ID']} {release.get('ID_LIKE', '')}".split() else release["ID"]
+    return family, release.get("VERSION_ID", "0").split(".")[0]
+
+
 class Platform(Protocol):
     """Where a root's system comes from."""
 
     def dnf_setup(self, cache: Cache) -> DnfSetup: ...
 
-    def identity(self, stage: Stage, needs: Collection[str]) -> str:
+    def identity(self, cache: Cache, needs: Collection[str]) -> str:
         """A key that changes whenever a root made for `needs` would."""
+
+    def distribution(self) -> tuple[str, str]:
+        """The roots' family and release, as in ("fedora", "44")."""
 
     def populate(self, stage: Stage, cache: Cache, root: Root, needs: Collection[str]) -> None: ...

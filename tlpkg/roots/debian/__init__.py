@@ -9,8 +9,9 @@ from tlpkg.cache import Cache, file_sha256, key_of
 from tlpkg.roots.debian import parts
 from tlpkg.roots.debian.layers import DATA_DIR, Layer, layers_for
 from tlpkg.roots.debian.provides import write_platform_rpm
-from tlpkg.roots.root import HOME, ROOT_MOUNT, DnfSetup, Root
+from tlpkg.roots.root import HOME, ROOT_MOUNT, DnfSetup, Root, host_distribution
 from tlpkg.stage import Stage
+from tlpkg.wheelhouse import installed_wheels, python_version, wheel_pins
 
 # What Fedora's redhat-rpm-config, cmake-rpm-macros and python-rpm-macros would supply.
 MACROS = DATA_DIR / "macros.fedora"
@@ -28,27 +29,30 @@ class DebianPlatform:
                 *("--ro-bind", MACROS, f"{HOME}/.rpmmacros"),
             ],
             options=[
-                *("--releasever=0", "--noplugins", "--setopt=reposdir=/dev/null"),
+                *(f"--releasever={self.distribution()[1]}", "--noplugins", "--setopt=reposdir=/dev/null"),
                 f"--repofrompath=platform,file://{ROOT_MOUNT}/{PLATFORM_REPOSITORY}",
                 "--setopt=platform.gpgcheck=0",
             ],
         )
 
-    def identity(self, stage: Stage, needs: Collection[str]) -> str:
+    def identity(self, cache: Cache, needs: Collection[str]) -> str:
         layers = layers_for(needs)
         recipe = [file_sha256(path) for path in sorted(DATA_DIR.iterdir()) if _shapes_roots(path)]
-        return key_of(layers, parts.resolve_debs(layers), recipe)
+        return key_of(layers, parts.resolve_debs(cache, layers), wheel_pins(), recipe)
+
+    def distribution(self) -> tuple[str, str]:
+        return host_distribution()
 
     def populate(self, stage: Stage, cache: Cache, root: Root, needs: Collection[str]) -> None:
         def assemble(folder: Path) -> None:
             template = replace(root, path=folder, repository=None)
             _assemble(stage, cache, folder, layers_for(needs))
-            template.add_user()
+            template.add_users()
             template.refresh_library_cache(stage)
             write_platform_rpm(stage, cache, template, _new_file(folder, PLATFORM_RPM))
             stage.run(["createrepo_c", "--no-database", folder / PLATFORM_REPOSITORY])
 
-        template = cache.entry("roots", self.identity(stage, needs), assemble)
+        template = cache.entry("roots", self.identity(cache, needs), assemble)
         stage.run(["cp", "--archive", "--link", template, root.path])
         cache.keep_recent("roots", TEMPLATES_KEPT)
         # Not in the template: rpm writes its database in place, through any hard link.
@@ -66,13 +70,13 @@ def _assemble(stage: Stage, cache: Cache, root: Path, layers: Collection[Layer])
     for name in ("dev", "proc", "tmp", "var/tmp"):
         (root / name).mkdir(parents=True)
 
-    for folder in parts.unpacked_debs(stage, cache, parts.resolve_debs(layers)):
+    for folder in parts.unpacked_debs(stage, cache, parts.resolve_debs(cache, layers)):
         _link_tree(folder, root)
     for layer in layers:
         for path, sha256 in layer.debian_pool.items():
             _link_tree(parts.unpacked_pool_file(stage, cache, path, sha256), root)
         if layer.wheels:
-            wheels = parts.installed_wheels(stage, cache, layer.wheels)
+            wheels = installed_wheels(stage, cache, layer.wheels)
             _link_tree(wheels, _inside(root, layer.wheel_dir or parts.site_packages()))
         if layer.conda:
             conda = parts.installed_conda_packages(stage, cache, layer.conda)
@@ -91,7 +95,7 @@ def _assemble(stage: Stage, cache: Cache, root: Path, layers: Collection[Layer])
         "/etc/ld.so.conf.d/layers.conf": "\n".join(library_dirs),
         "/etc/rpm/macros.fedora": MACROS.read_text(),
         # From /usr/local, so that the wheels come before Debian's older modules.
-        f"/usr/local/lib/python{parts.python_version()}/dist-packages/fedora.pth": parts.site_packages(),
+        f"/usr/local/lib/python{python_version()}/dist-packages/fedora.pth": parts.site_packages(),
     }
     for name, text in files.items():
         _new_file(root, name).write_text(text + "\n")

@@ -1,24 +1,18 @@
-"""Unpacks Debian packages, wheels and conda packages into the cache, each once."""
+"""Unpacks Debian and conda packages into the cache, each once."""
 
 import asyncio
 import functools
 import subprocess
-import sys
 from collections.abc import Collection
 from pathlib import Path
 
 from tlpkg.cache import Cache, key_of
 from tlpkg.errors import TlpkgError
-from tlpkg.roots.debian.layers import DATA_DIR, Layer
+from tlpkg.roots.debian.layers import Layer
 from tlpkg.stage import Stage
+from tlpkg.wheelhouse import python_version
 
-# The root's Python is the host distribution's, as both come from the same package lists.
-SYSTEM_PYTHON = "/usr/bin/python3"
-
-
-@functools.cache
-def python_version() -> str:
-    return Path(SYSTEM_PYTHON).resolve().name.removeprefix("python")
+APT_LISTS = Path("/var/lib/apt/lists")
 
 
 def site_packages() -> str:
@@ -26,19 +20,25 @@ def site_packages() -> str:
     return f"/usr/lib64/python{python_version()}/site-packages"
 
 
-def wheel_pins() -> str:
-    return (DATA_DIR / "wheels.txt").read_text()
-
-
-def resolve_debs(layers: Collection[Layer]) -> list[str]:
+def resolve_debs(cache: Cache, layers: Collection[Layer]) -> list[str]:
     """The name=version of each package that a system with only these layers would have."""
-    closed = _resolve(frozenset(name for layer in layers for name in layer.debian))
+    closed = {name for layer in layers for name in layer.debian}
     alone = {name for layer in layers for name in layer.debian_alone}
-    return sorted(closed + [deb for deb in _resolve(frozenset(alone)) if deb.split("=")[0] in alone])
+
+    def resolve(folder: Path) -> None:
+        debs = _resolve(closed) + [deb for deb in _resolve(alone) if deb.split("=")[0] in alone]
+        (folder / "debs").write_text("\n".join(sorted(debs)))
+
+    # apt takes a second to answer, and only new package lists change what it says.
+    lists = {path.name: path.stat().st_mtime for path in APT_LISTS.glob("*_Packages*")}
+    return (
+        (cache.entry("resolved", key_of(sorted(closed), sorted(alone), lists), resolve) / "debs")
+        .read_text()
+        .split()
+    )
 
 
-@functools.cache
-def _resolve(packages: frozenset[str]) -> list[str]:
+def _resolve(packages: set[str]) -> list[str]:
     if not packages:
         return []
     plan = subprocess.run(
@@ -66,18 +66,6 @@ def unpacked_debs(stage: Stage, cache: Cache, debs: Collection[str]) -> list[Pat
             stage.run(["dpkg-deb", "--extract", download, folder])
 
         return [cache.entry("debs", deb, functools.partial(unpack, deb)) for deb in debs]
-
-
-def installed_wheels(stage: Stage, cache: Cache, wheels: Collection[str]) -> Path:
-    def install(folder: Path) -> None:
-        stage.note(f"installing {', '.join(wheels)}")
-        stage.run(
-            [sys.executable, "-m", "pip", "--python", SYSTEM_PYTHON, "install", "--only-binary=:all:"]
-            + [f"--constraint={(DATA_DIR / 'wheels.txt').as_uri()}", f"--target={folder}", *wheels],
-            label="pip",
-        )
-
-    return cache.entry("wheels", key_of(wheels, wheel_pins(), python_version()), install)
 
 
 def unpacked_pool_file(stage: Stage, cache: Cache, path: str, sha256: str) -> Path:

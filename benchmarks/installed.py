@@ -1,0 +1,120 @@
+"""One round of `tlpkg bench product`, on whichever TileLang Python finds. Writes results.json.
+
+Usage: installed.py ours|wheel UPSTREAM_EXAMPLES
+"""
+
+import hashlib
+import json
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy
+import torch  # noqa: F401  Its own import is not TileLang's.
+
+GEMM = {"M": 1024, "N": 1024, "K": 1024, "block_M": 128, "block_N": 128, "block_K": 32}
+# Upstream's examples: the file, the function and its arguments.
+EXAMPLES = {
+    "elementwise": (
+        "elementwise/example_elementwise_add.py",
+        "elementwise_add",
+        {"M": 1024, "N": 1024, "block_M": 32, "block_N": 32, "threads": 128}
+        | dict.fromkeys(("in_dtype", "out_dtype"), "float32"),
+    ),
+    "GEMM": ("gemm/example_gemm.py", "matmul", GEMM),
+    "attention": (
+        "flash_attention/example_mha_fwd_bshd.py",
+        "flashattn",
+        {
+            "batch": 8,
+            "heads": 32,
+            "seq_len": 4096,
+            "dim": 128,
+            "is_causal": True,
+            "block_M": 128,
+            "block_N": 64,
+        },
+    ),
+    "MLA decode": (
+        "deepseek_mla/example_mla_decode.py",
+        "flashattn",
+        {"batch": 16, "heads": 128, "kv_head_num": 1, "seqlen_kv": 8192, "dim": 512, "pe_dim": 64}
+        | {"block_N": 64, "block_H": 64, "num_split": 4, "softmax_scale": 0.04},
+    ),
+}
+LOWERED = {
+    "sm_80": ("elementwise", "GEMM", "attention"),
+    "sm_90a": ("GEMM", "attention", "MLA decode"),
+    "gfx942": ("elementwise", "GEMM", "attention"),
+}
+COMPILED = (("elementwise", "sm_80"), ("GEMM", "sm_80"), ("GEMM", "sm_90a"), ("attention", "sm_90a"))
+FIRST_RESULT = """
+import kernels, tilelang, torch
+x = torch.ones(4)
+tilelang.compile(kernels.saxpy(), target="c")(2.0, x, x, x.clone())
+"""
+
+side, examples = sys.argv[1], Path(sys.argv[2])
+seconds: dict[str, float] = {}
+sources: dict[str, str] = {}
+
+
+@contextmanager
+def timed(name: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    seconds[name] = time.perf_counter() - start
+
+
+with timed("import tilelang, after torch"):
+    import tilelang
+
+import kernels  # noqa: E402
+from export import target_for  # noqa: E402
+
+assert tilelang.__file__.startswith("/usr/") == (side == "ours")
+
+
+def program(name: str, architecture: str) -> tuple[object, dict[str, object]]:
+    file, function, arguments = EXAMPLES[name]
+    kernel = runpy.run_path(str(examples / file))[function]
+    kernel = getattr(kernel, "jit_impl", kernel)
+    kernel.target = target_for(architecture)
+    return kernel.get_tir(**arguments), kernel.pass_configs or {}
+
+
+for architecture, names in LOWERED.items():
+    for name in names:
+        function, configs = program(name, architecture)
+        with (
+            tilelang.transform.PassContext(opt_level=3, config=configs),
+            tilelang.tvm.target.Target(target_for(architecture)) as target,
+            timed(f"lower {name} for {architecture}"),
+        ):
+            source = tilelang.lower(function, target=target).kernel_source
+        sources[f"{name} for {architecture}"] = hashlib.sha256(source.encode()).hexdigest()
+
+for name, architecture in COMPILED:
+    function, configs = program(name, architecture)
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["TILELANG_CACHE_DIR"] = cache
+        with timed(f"first compile of {name} for {architecture}"):
+            tilelang.compile(function, target=target_for(architecture), pass_configs=configs)
+
+os.environ["TILELANG_CACHE_DIR"] = f"cache-{side}"
+kernel = tilelang.compile(kernels.saxpy(), target="c")
+command = [sys.executable, "-c", FIRST_RESULT]
+if side == "ours":
+    kernel.export_library("saxpy.so")
+    numpy.save("x.npy", numpy.ones(4, "float32"))
+    command = ["tilelang-run", "saxpy.so", "2", "x.npy", "x.npy", "out.npy=float32:4"]
+with timed("process start to an exported kernel's first result"):
+    subprocess.run(command, check=True)
+
+Path("results.json").write_text(json.dumps({"seconds": seconds, "sources": sources}))

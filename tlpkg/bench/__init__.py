@@ -1,0 +1,1 @@
+"""`tlpkg bench`: the packages beside upstream's build and wheel. docs/measurements.md has the methods."""

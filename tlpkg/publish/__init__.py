@@ -1,0 +1,1 @@
+"""Builds to a signed, static site and a Conan remote."""
