@@ -1,11 +1,19 @@
-"""Runs commands in a clean root on behalf of the tests."""
+"""Runs commands, in a clean root or out of one, on behalf of the tests."""
 
+import os
+import shutil
 import subprocess
+import sys
+import threading
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from tlpkg.roots import Root
 from tlpkg.roots.root import HOME, ROOT_MOUNT
 from tlpkg.stage import Stage
+from tlpkg.variation import USUAL
 from tlpkg.workspace import PROJECT_DIR
 
 PYTHON = ("python3-tilelang", "python3dist(torch)")
@@ -14,6 +22,53 @@ TOOLCHAIN = ("cmake", "gcc-c++", "ninja-build")
 EXAMPLES = "/tmp/examples"
 PROGRAMS = "/tmp/programs"
 WORK = "/tmp/work"
+SAXPY_OUTPUT = "12 24 36 48\n"
+
+
+def tlpkg(*arguments, cwd=None, wrapper=(), **environment):
+    """Run this checkout's tlpkg."""
+    command = [*wrapper, sys.executable, "-m", "tlpkg", *arguments]
+    environment = {**os.environ, "PYTHONPATH": str(PROJECT_DIR), **environment}
+    return subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=environment)
+
+
+def succeeds(result):
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def refusal(result):
+    """What tlpkg says as it stops in an orderly way, on one line."""
+    assert result.returncode == 1, result.stdout + result.stderr
+    assert "Traceback" not in result.stderr
+    return " ".join(result.stderr.split())
+
+
+def copy_of_project(destination):
+    ignored = shutil.ignore_patterns(
+        ".git", ".*_cache", ".hypothesis", "build", "dist", "upstream", "mutants", "__pycache__"
+    )
+    return shutil.copytree(PROJECT_DIR, destination, ignore=ignored)
+
+
+def replace_in(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@contextmanager
+def serving(folder, handler=QuietHandler):
+    """A web server on the loopback. Its `url` has no closing slash."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=folder)) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=partial(server.serve_forever, 0.01), daemon=True).start()
+        yield server
+        server.shutdown()
 
 
 def compiler_for(architecture):
@@ -27,7 +82,9 @@ class System:
     root: Root
     stage: Stage
 
-    def attempt(self, *command, at=None, readable=None, writable=None, **environment):
+    def attempt(
+        self, *command, at=None, readable=None, writable=None, variation=USUAL, network=False, **environment
+    ):
         """Run `command`, with the folder `at` as its writable current folder."""
         mounts = {EXAMPLES: PROJECT_DIR / "examples", PROGRAMS: PROJECT_DIR / "tests/installed/programs"}
         sandboxed = self.root.command(
@@ -36,6 +93,8 @@ class System:
             environment=environment,
             writable=({WORK: at} if at else {}) | (writable or {}),
             cwd=WORK if at else HOME,
+            variation=variation,
+            network=network,
         )
         return subprocess.run(sandboxed, capture_output=True, text=True, stdin=subprocess.DEVNULL)
 

@@ -5,11 +5,11 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.support import EXAMPLES, PROGRAMS, PYTHON, TOOLCHAIN, WORK
+from tests.ahead_of_time import check_ahead_of_time_example
+from tests.support import EXAMPLES, PROGRAMS, PYTHON, SAXPY_OUTPUT, TOOLCHAIN, WORK
 from tlpkg.workspace import PROJECT_DIR
 
 DEVEL = ("tilelang-runtime-devel", *TOOLCHAIN)
-SAXPY_OUTPUT = "12 24 36 48\n"
 COMPILE_C = 'gcc -std=c99 -Wall -Werror "$@" $(pkg-config --cflags --libs tilelang-runtime)'
 
 
@@ -82,3 +82,25 @@ def test_out_of_tree_pass_builds_and_runs_from_python(system, tmp_path):
     system("tilelang-devel", *TOOLCHAIN).build(f"{EXAMPLES}/pass", at=tmp_path)
     command = ["python3", f"{EXAMPLES}/count_copies.py", "build/libcount_copies.so"]
     assert system(*PYTHON).run(*command, at=tmp_path) == "3\n"
+
+
+def test_add_kernel_compiles_during_the_build_and_again_after_a_change(system, tmp_path):
+    builder = system(*DEVEL, *PYTHON)
+    check_ahead_of_time_example(tmp_path, lambda *command: builder.run(*command, at=tmp_path))
+
+
+def test_add_kernel_without_the_compiler_says_what_to_install(system, tmp_path):
+    error = system(*DEVEL).error_of(
+        "cmake", "-G", "Ninja", "-S", f"{EXAMPLES}/ahead-of-time", "-B", ".", at=tmp_path
+    )
+    assert "Install python3-tilelang" in " ".join(error.split())
+
+
+def test_compile_takes_a_jit_function_and_keeps_the_output_when_it_fails(system, tmp_path):
+    shutil.copy(PROJECT_DIR / "tests/installed/programs/jit_kernel.py", tmp_path)
+    command = ["tilelang-compile", "-a", "cpu", "-o", "my kernel.so", "jit_kernel.py"]
+    system(*PYTHON).run(*command, "scale", "length=4", "factor=2.5", at=tmp_path)
+    assert "no kernel named scael" in system(*PYTHON).error_of(*command, "scael", at=tmp_path)
+    np.save(tmp_path / "x.npy", np.arange(4, dtype="float32"))
+    system("tilelang-runtime").run("tilelang-run", "./my kernel.so", "x.npy", "-o", "y.npy", at=tmp_path)
+    assert np.load(tmp_path / "y.npy").tolist() == [0, 2.5, 5, 7.5]

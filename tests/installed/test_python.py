@@ -4,6 +4,7 @@ from tests.support import PYTHON
 
 
 def test_cpu_gemm_matches_torch_and_exports_cold_and_warm(system, tmp_path):
+    """tilelang 3062."""
     for _ in ("cold", "warm"):
         system(*PYTHON).python("cpu_gemm.py", at=tmp_path, TILELANG_CACHE_DIR="cache")
         exports = list(tmp_path.glob("*.so"))

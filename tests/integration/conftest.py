@@ -1,15 +1,13 @@
 import pytest
 
-from tlpkg.roots.debian import parts
+from tests.integration.tiny import Tiny
+from tlpkg import upstream_tests
 from tlpkg.unpack import unpack
 
 
 @pytest.fixture(scope="session")
-def upstream_wheel(workspace, repository, step):
-    """A folder with upstream's own wheel of the same version, and its native dependencies."""
-    version = repository.binaries["tilelang-runtime"].version.partition("-")[0]
-    wheels = ["--no-deps", f"tilelang=={version}", "apache-tvm-ffi", "z3-solver"]
-    return parts.installed_wheels(step, workspace.cache, wheels)
+def upstream_wheel(workspace, step):
+    return upstream_tests.upstream_wheel(step, workspace)
 
 
 @pytest.fixture(scope="session")
@@ -17,3 +15,19 @@ def upstream_trees(workspace, step, tmp_path_factory):
     trees = tmp_path_factory.mktemp("upstream")
     unpack(step, workspace, trees)
     return trees
+
+
+@pytest.fixture(scope="module")
+def own_cache(workspace):
+    """A cache that shares the downloads and the roots, so that small builds push out no real ones."""
+    with workspace.cache.scratch() as cache:
+        for kind in ("conda", "debs", "downloads", "locks", "resolved", "roots", "wheels", "ccache"):
+            (cache / kind).symlink_to(workspace.cache.folder(kind))
+        yield cache
+
+
+@pytest.fixture(scope="module")
+def tiny(own_cache, tmp_path_factory):
+    """tiny(): a new project of one small package, in a folder with an awkward name."""
+    keys = tmp_path_factory.mktemp("keys")
+    return lambda: Tiny.create(tmp_path_factory.mktemp("tiny") / "mön projet 100%", own_cache, keys)

@@ -2,8 +2,6 @@
 
 import subprocess
 
-import pytest
-
 from tlpkg.repository import Repository
 from tlpkg.workspace import PROJECT_DIR
 
@@ -82,35 +80,3 @@ def test_gpu_bundle_runs_without_rpm_and_says_when_there_is_no_gpu(workspace, sy
         assert {path.relative_to(bundle).parts[0] for path in bundle.rglob(library)} == {"compiler"}
     host = system("python(abi)", "python3dist(numpy)")
     assert "there is no NVIDIA GPU" in host.error_of("python3", f"{bundle.name}/run.py", at=tmp_path)
-
-
-@pytest.mark.slow
-def test_clang_runtime_without_cuda(tmp_path):
-    repository, _ = release(tmp_path, "--runtime-only", "--with", "toolchain_clang", "--without", "cuda")
-    assert names(repository) == RUNTIME | {"tilelang-runtime-rocm"}
-    query = ["sh", "-c", "readelf --string-dump=.comment /usr/lib/debug/usr/bin/tilelang-run*"]
-    result = script(
-        "tlpkg",
-        "run",
-        "--dist",
-        tmp_path,
-        "--install",
-        "tilelang-runtime-debuginfo,gcc",
-        *query,
-        cwd=tmp_path,
-    )
-    assert "clang version" in result.stdout
-
-
-@pytest.mark.slow
-def test_system_tvm_ffi(tmp_path):
-    repository, _ = release(tmp_path, "--runtime-only", "--with", "system_tvm_ffi")
-    assert names(repository) == {"tilelang-runtime", "tilelang-runtime-devel"} | PLUGINS
-
-
-@pytest.mark.slow
-def test_llvm_and_bundled_z3(tmp_path):
-    repository, _ = release(tmp_path, "--with", "llvm", "--with", "bundled_z3")
-    needs = " ".join(repository.binaries["tilelang"].requires)
-    assert "libLLVM" in needs
-    assert "libz3" not in needs

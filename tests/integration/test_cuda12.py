@@ -1,10 +1,10 @@
 """The plug-in that is built against CUDA 13 also takes CUDA 12's runtime."""
 
-from tlpkg.roots.debian import parts
+from tlpkg.wheelhouse import installed_wheels
 
 
 def test_plugin_opens_libcudart_12_where_there_is_no_other(system, workspace, step):
-    cuda12 = parts.installed_wheels(step, workspace.cache, ["nvidia-cuda-runtime-cu12==12.9.79"])
+    cuda12 = installed_wheels(step, workspace.cache, ["nvidia-cuda-runtime-cu12"])
     runtime = system("tilelang-runtime-cuda", private=True)
     for library in runtime.root.path.rglob("libcudart.so*"):
         library.unlink()

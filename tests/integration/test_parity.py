@@ -1,10 +1,16 @@
 """Unity builds can change name lookup or drop a registration silently, so compare with the wheel."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from tests.support import EXAMPLES, compiler_for
+from tlpkg.cache import Cache
+from tlpkg.rpmbuild import make_srpm, rebuild
+from tlpkg.rpmfile import read_packages
+from tlpkg.switches import Switches
+from tlpkg.upstream_tests import compare_with_wheel
 
 WHEEL = "/tmp/wheel"
 
@@ -49,3 +55,22 @@ def test_a_kernel_exported_by_the_wheel_loads(compiler, with_wheel, system, tmp_
     compiler.run("python3", f"{EXAMPLES}/export.py", "sm_90a", "saxpy.so", at=tmp_path, **with_wheel)
     listing = system("tilelang-runtime-cuda").run("tilelang-run", "--list", "saxpy.so", at=tmp_path)
     assert listing.split() == ["main", "saxpy"]
+
+
+def test_some_of_upstreams_tests_pass_as_they_do_on_the_wheel(workspace, repository, step):
+    checks = compare_with_wheel(
+        step, workspace, repository, ["backend", "cache", "components", "contrib", "utils"]
+    )
+    assert [check.name for check in checks if check.failed or not check.passed] == []
+
+
+def test_upstreams_arith_tests_pass_with_z3_5(workspace, own_cache, step):
+    """The spec's %check runs them."""
+    apart = replace(workspace, results=Cache(own_cache))
+    built = rebuild(step, apart, make_srpm(step, apart, Switches()), Switches(), extra_needs=["z3-5"])
+    [compiler] = (
+        package
+        for package in read_packages(built)
+        if (package.name, package.is_source) == ("tilelang", False)
+    )
+    assert any(need.startswith("libz3.so.5") for need in compiler.requires)

@@ -8,8 +8,8 @@ import json
 import pytest
 
 from tests.run_cases import RunCases, Tool
-from tests.support import EXAMPLES, TOOLCHAIN
-from tlpkg.rpmbuild import CCACHE_DIR, CCACHE_ENVIRONMENT
+from tests.support import EXAMPLES, SAXPY_OUTPUT, TOOLCHAIN
+from tlpkg.builder import CCACHE_DIR, CCACHE_ENVIRONMENT
 from tlpkg.workspace import PROJECT_DIR
 
 PARENT = f"""
@@ -64,7 +64,7 @@ def test_parents_program_runs_a_kernel(builder, sanitized, exported):
     readable = {"/tmp/kernels": exported("cpu")}
     assert (
         builder.run("build/saxpy", "/tmp/kernels/saxpy.so", at=sanitized["at"], readable=readable)
-        == "12 24 36 48\n"
+        == SAXPY_OUTPUT
     )
 
 

@@ -1,12 +1,11 @@
 import hashlib
 import os
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import settings
 
+from tests.support import serving
 from tests.unit.archives import write_archive
 from tlpkg.cache import Cache
 from tlpkg.pins import Archive
@@ -27,29 +26,27 @@ def cache(tmp_path):
     return Cache(tmp_path / "cache")
 
 
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
+@pytest.fixture
+def servers():
+    with ExitStack() as stack:
+        yield stack
 
 
 @pytest.fixture
-def index(tmp_path, monkeypatch):
+def index(tmp_path, monkeypatch, servers):
     """A package index on the loopback, which pip is configured to use. Call it to publish."""
     folder = tmp_path / "index/demo"
     folder.mkdir(parents=True)
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder.parent))
-    threading.Thread(target=partial(server.serve_forever, 0.01), daemon=True).start()
+    server = servers.enter_context(serving(folder.parent))
     for name in [name for name in os.environ if name.startswith("PIP_") or name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("PIP_INDEX_URL", f"http://user:secret@127.0.0.1:{server.server_port}/")
 
-    def publish(files):
-        path = folder / "demo-1.0.tar.gz"
+    def publish(files, version="1.0"):
+        path = folder / f"demo-{version}.tar.gz"
         write_archive(path, files)
         return Archive(project="demo", file=path.name, sha256=hashlib.sha256(path.read_bytes()).hexdigest())
 
     publish.folder, publish.server = folder, server
-    yield publish
-    server.shutdown()
-    server.server_close()
+    return publish

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support import QuietHandler, serving
 from tlpkg import index as index_module
 from tlpkg.errors import TlpkgError
 from tlpkg.fetch import fetch
@@ -56,3 +57,17 @@ def test_an_oversized_download_is_refused(step, cache, index, monkeypatch):
     monkeypatch.setattr(index_module, "MAX_DOWNLOAD_BYTES", 10)
     with pytest.raises(TlpkgError, match="is over 10 bytes"):
         fetch(step, cache, index({"a": b"1"}))
+
+
+def test_a_truncated_download_is_refused_and_the_next_run_succeeds(step, cache, index, servers, monkeypatch):
+    class HangsUp(QuietHandler):
+        def copyfile(self, source, output):
+            output.write(source.read(50 if self.path.endswith(".gz") else -1))
+
+    archive = index({"a": b"1"})
+    with monkeypatch.context() as meanwhile:
+        meanwhile.setenv("PIP_INDEX_URL", servers.enter_context(serving(index.folder.parent, HangsUp)).url)
+        with pytest.raises(TlpkgError, match="cannot download demo-1.0.tar.gz.*complete message"):
+            fetch(step, cache, archive)
+    assert list(cache.path.rglob("*.tar.gz")) == []
+    assert fetch(step, cache, archive).exists()

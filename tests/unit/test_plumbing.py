@@ -38,6 +38,14 @@ def test_an_interrupted_entry_is_absent_and_is_made_again(cache):
     assert [path.name for path in entry.iterdir()] == ["whole"]
 
 
+def test_a_killed_runs_scratch_folder_is_removed_and_a_live_ones_is_not(cache):
+    (cache.folder("tmp") / "abandoned/inner").mkdir(parents=True)
+    (cache.folder("tmp") / "abandoned").chmod(0o500)
+    with cache.scratch() as live:
+        cache.remove_abandoned()
+        assert list(cache.folder("tmp").iterdir()) == [live]
+
+
 def test_two_runs_at_once_make_an_entry_once(cache):
     made = []
 

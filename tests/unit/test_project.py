@@ -1,55 +1,91 @@
-"""The spec, the pins and the patches agree."""
+"""The spec, the recipes, the pins and the patches agree, and `tlpkg lint` says when they do not."""
 
-import re
+import shutil
+from datetime import date
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import rpm
+from tests.support import copy_of_project, replace_in
+from tlpkg import drift, spec
 from tlpkg.errors import TlpkgError
-from tlpkg.pins import load_pins
-from tlpkg.sources import PROJECT_TOP, tarball_name
 from tlpkg.switches import Switches
+from tlpkg.wheel import wheel_version
 from tlpkg.workspace import Workspace
 
 WORKSPACE = Workspace.create()
-PINS = load_pins(WORKSPACE.project)
-PATCHES = sorted(WORKSPACE.project.glob("patches/*/*"))
+[A_PATCH] = (path.relative_to(WORKSPACE.project) for path in WORKSPACE.patches("tvm")[:1])
 
 
-@pytest.fixture(scope="module")
-def spec():
-    return rpm.spec(str(WORKSPACE.spec))
+@pytest.fixture
+def checkout(tmp_path, cache):
+    return Workspace(copy_of_project(tmp_path / "checkout"), tmp_path / "dist", cache, cache)
 
 
-def test_spec_names_and_unpacks_every_tree(spec):
-    sources = {name for name, _, flags in spec.sources if flags & rpm.RPMBUILD_ISSOURCE}
-    trees = {tarball_name(PINS, tree) for tree in PINS.trees}
-    assert sources == trees | {f"{PROJECT_TOP}.tar.zst"}
-    assert [name for name in trees if name not in spec.prep] == []
+def test_they_agree_however_the_files_were_saved(checkout):
+    for name in ("sources.toml", "tilelang.spec", "ci/matrix.toml", A_PATCH):
+        path = checkout.project / name
+        path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert drift.problems(checkout) == []
 
 
-def test_spec_applies_each_series_to_its_tree_in_order(spec):
-    applied = {
-        tree: re.findall(r"/(\d{4}-[^/\s]+\.patch)", commands)
-        for tree, commands in re.findall(r"pushd upstream/(\S+)(.*?)popd", spec.prep, re.DOTALL)
-    }
-    series = {patch.parent.name for patch in PATCHES}
-    assert applied == {tree: [patch.name for patch in WORKSPACE.patches(tree)] for tree in series}
+@pytest.mark.parametrize(
+    ("file", "old", "new", "stale"),
+    [
+        ("tilelang.spec", "cutlass_version 4", "cutlass_version 3", {"tilelang.spec"}),
+        ("recipes/z3/all/conandata.yml", "sha256: ", "sha256: 0", {"recipes/z3/all/conandata.yml"}),
+        ("profiles/flags", "'-pipe', ", "", {"profiles/flags"}),
+        ("CMakeLists.txt", "# How", "# how", {"conan.lock"}),
+        (A_PATCH, "Upstream-Status", "More.\n\nUpstream-Status", {"conandata.yml", "conan.lock"}),
+    ],
+)
+def test_drift_is_found_and_mended(checkout, file, old, new, stale):
+    replace_in(checkout.project / file, old, new)
+    assert {problem.split()[0] for problem in drift.problems(checkout)} == stale
+    assert set(drift.synchronise(checkout)) == stale
+    assert drift.problems(checkout) == []
 
 
-@pytest.mark.parametrize("patch", PATCHES, ids=lambda patch: patch.stem)
-def test_patch_says_why_and_gives_its_upstream_status(patch):
-    body = patch.read_text().partition("\n---\n")[0].partition("\n\n")[2]
-    assert re.fullmatch(
-        r".{40,}\n\nUpstream-Status: (Pending|Inappropriate \[.+\]|Submitted \[.+\]|Backport.*)",
-        body,
-        re.DOTALL,
-    )
+@pytest.mark.parametrize("name", ["patches/cutlass/0001-x.patch", "patches/tvm/x.diff", "patches/x.patch"])
+def test_a_patch_that_nothing_applies_is_named(checkout, name):
+    (checkout.project / name).parent.mkdir(exist_ok=True)
+    shutil.copy(checkout.project / A_PATCH, checkout.project / name)
+    assert f"nothing applies {name}" in drift.problems(checkout)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "problem"),
+    [
+        (A_PATCH, "Upstream-Status", "Status", "lacks a reason, or a line"),
+        ("tilelang.spec", " %{SOURCE4}", "", "%prep does not unpack"),
+        ("recipes/cutlass/all/conanfile.py", "BSD-3-Clause", "MIT", "does not state BSD-3-Clause"),
+    ],
+)
+def test_what_only_a_person_can_mend_is_named(checkout, file, old, new, problem):
+    replace_in(checkout.project / file, old, new)
+    assert any(problem in each for each in drift.problems(checkout))
+
+
+@given(st.text("%{}()$'\"`\\ \naé#", min_size=1).filter(str.strip))
+@example('%(touch expanded) %{name} $HOME "O\'Neil"\n%prep')
+def test_a_name_and_a_change_stay_text_in_the_spec(tmp_path_factory, text):
+    path = tmp_path_factory.mktemp("spec") / "x.spec"
+    path.write_text(spec.with_new_release(WORKSPACE, "9.9", f"A {text} B", f"C {text} D", date(2099, 1, 1)))
+    header = rpm.spec(str(path)).sourceHeader
+    assert header["changelogname"][0] == " ".join(f"A {text} B - 9.9-1".split())
+    assert header["changelogtext"][0] == " ".join(f"- C {text} D".split())
 
 
 def test_switches_reach_rpmbuild():
-    switches = Switches.checked(WORKSPACE.spec, ["llvm", "bundled_z3"], ["cuda"])
-    assert switches.rpmbuild_arguments == ["--with=bundled_z3", "--with=llvm", "--without=cuda"]
+    switches = Switches.checked(WORKSPACE.spec, ["llvm", "bundled_z3"], ["cuda"], "12.9")
+    assert switches.rpmbuild_arguments == [
+        "--with=bundled_z3",
+        "--with=llvm",
+        "--without=cuda",
+        "--define=cuda_version 12.9",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -59,3 +95,8 @@ def test_switches_reach_rpmbuild():
 def test_a_wrong_switch_is_refused(on, off, cause):
     with pytest.raises(TlpkgError, match=cause):
         Switches.checked(WORKSPACE.spec, on, off)
+
+
+def test_a_wheels_version_has_the_release_and_any_snapshot():
+    assert wheel_version("0.1.16-2.fc45") == "0.1.16+tlpkg.2"
+    assert wheel_version("0.1.16^20270102git1a2b3c4-1") == "0.1.16+20270102git1a2b3c4.tlpkg.1"

@@ -1,5 +1,6 @@
+import tarfile
 import tempfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from tests.unit.archives import write_archive
 from tlpkg import repack
 from tlpkg.errors import TlpkgError
 from tlpkg.pins import Tree
+from tlpkg.portable import trees
 
 
 def cut(folder, files, top="demo-1.0/", mtime=0, **lists):
@@ -59,6 +61,29 @@ def test_an_entry_that_matches_nothing_is_an_error(tmp_path, lists):
     ],
 )
 def test_an_unsafe_archive_is_refused(tmp_path, monkeypatch, top, files, cause):
-    monkeypatch.setattr(repack, "MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(trees, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(TlpkgError, match=cause):
         cut(tmp_path, files, top, include=["src"])
+
+
+def test_a_truncated_archive_is_refused(tmp_path):
+    archive = write_archive(tmp_path / "demo.tar.gz", {"src/a": bytes(range(256)) * 400})
+    archive.write_bytes(archive.read_bytes()[:200])
+    with pytest.raises(TlpkgError, match="demo.tar.gz is not a readable"):
+        repack.cut_trees(archive, {"demo": Tree(archive="demo", include=["src"])})
+
+
+def test_contents_and_modes_survive_a_tarball_and_a_folder(tmp_path):
+    files = {
+        PurePosixPath("a/b/run"): trees.File(b"1", executable=True),
+        PurePosixPath("c"): trees.File(b"22"),
+    }
+    repack.write_tarball(tmp_path / "t", "top", files)
+    assert repack.read_tarball(tmp_path / "t") == files
+    trees.write_files(files, tmp_path / "top")
+    assert [(tmp_path / "top" / name).stat().st_mode & 0o777 for name in files] == [0o755, 0o644]
+    with tarfile.open(tmp_path / "a.tar.gz", "w:gz") as tar:
+        tar.add(tmp_path / "top", "top")
+    assert repack.cut_trees(tmp_path / "a.tar.gz", {"t": Tree(archive="t", include=["a", "c"])}) == {
+        "t": files
+    }

@@ -28,7 +28,7 @@ def project(tmp_path, cache, index):
     (folder / "sources.toml").write_text(PINS.format(sha256=index({"src/a": b"one\ntwo\nthree\n"}).sha256))
     (folder / "tilelang.spec").write_text("Name: demo\n")
     (folder / "patches/demo/0001-two.patch").write_text(PATCH)
-    return Workspace(folder, cache, folder / "dist", folder / "logs")
+    return Workspace(folder, folder / "dist", cache, cache)
 
 
 def sources(step, project, name):

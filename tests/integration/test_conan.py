@@ -1,0 +1,195 @@
+"""The Conan packages, from a real server, as people who have never heard of tlpkg use them."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.ahead_of_time import check_ahead_of_time_example
+from tests.integration.conan_user import PASSWORD, USER, ConanUser, conan_server, free_port
+from tests.support import (
+    EXAMPLES,
+    SAXPY_OUTPUT,
+    TOOLCHAIN,
+    WORK,
+    refusal,
+    serving,
+    succeeds,
+    tlpkg,
+)
+from tlpkg.conan.build import PROJECT, offline_mounts
+from tlpkg.wheelhouse import installed_wheels
+from tlpkg.workspace import PROJECT_DIR
+
+CREDENTIALS = {"CONAN_LOGIN_USERNAME": USER, "CONAN_PASSWORD": PASSWORD}
+INSTALL = ("install", "consumer", "--output-folder=generated")
+LOCKED = f"--lockfile={PROJECT}/conan.lock"
+
+
+@pytest.fixture(scope="module")
+def published(workspace, step, tmp_path_factory):
+    """Call it to publish dist/ again."""
+    storage, folder = tmp_path_factory.mktemp("server"), tmp_path_factory.mktemp("published")
+    with (
+        conan_server(installed_wheels(step, workspace.cache, ["conan-server"]), storage) as remote,
+        serving(folder / "site") as web,
+    ):
+
+        def publish(remote=remote, **environment):
+            arguments = [
+                folder / "site",
+                workspace.dist,
+                "--dist",
+                folder,
+                "--base-url",
+                web.url,
+                "--conan-remote",
+                remote,
+            ]
+            return tlpkg("publish", *arguments, XDG_DATA_HOME=str(folder), **CREDENTIALS | environment)
+
+        publish.__dict__.update(remote=remote, site=web.url, storage=storage, logs=folder / "logs")
+        succeeds(publish())
+        yield publish
+
+
+@pytest.fixture(scope="module")
+def mounts(workspace, step):
+    with workspace.cache.scratch() as scratch:
+        yield offline_mounts(step, workspace, scratch / "links", python=True) | {PROJECT: PROJECT_DIR}
+
+
+@pytest.fixture
+def user(system, published, mounts, exported, tmp_path):
+    """user(*packages): follows the index page's commands, and has the example consumer and a kernel."""
+
+    def create(*packages):
+        user = ConanUser(
+            system(*TOOLCHAIN, "gnupg2", "python3-pip", *packages), tmp_path, {"readable": mounts}
+        )
+        user.conan("config", "install", f"{published.site}/conan/config.zip")
+        user.conan("remote", "add", "tilelang", published.remote)
+        shutil.copy(exported("cpu") / "saxpy.so", tmp_path)
+        return user.with_example("consumer", PROJECT_DIR / "examples/consumer")
+
+    return create
+
+
+@pytest.mark.parametrize("variant", ["cpu", "cuda", "rocm"])
+def test_each_variant_installs_locked_and_signed_and_runs_a_kernel(user, variant):
+    consumer = user()
+    consumer.conan(*INSTALL, f"-pr:a=tilelang/{variant}", "--build=never", LOCKED)
+    consumer.build_consumer("RelWithDebInfo")
+    assert (
+        consumer.run("build/saxpy_c", "saxpy.so")
+        == consumer.run("build/saxpy_cpp", "saxpy.so")
+        == SAXPY_OUTPUT
+    )
+    info = consumer.run("sh", "-c", ". generated/conanrun.sh && tilelang-run --info")
+    assert {vendor for vendor in ("cuda", "rocm") if f"libtilelang_plugin_{vendor}.so" in info} == {
+        variant
+    } - {"cpu"}
+
+
+@pytest.mark.parametrize(
+    ("cc", "cxx", "build_type"), [("gcc", "g++", "Debug"), ("clang", "clang++", "Release")]
+)
+def test_other_compilers_and_build_types_take_the_same_binary(user, cc, cxx, build_type):
+    consumer, chosen = user("clang"), {"CC": cc, "CXX": cxx}
+    assert f"compiler={cc}" in consumer.conan("profile", "detect", **chosen)
+    consumer.conan(*INSTALL, f"-s=build_type={build_type}", "--build=never")
+    consumer.build_consumer(build_type, **chosen)
+    assert consumer.run("build/saxpy_cpp", "saxpy.so") == SAXPY_OUTPUT
+
+
+def test_a_deployed_application_outlives_the_conan_cache(user, system, tmp_path):
+    consumer = user()
+    consumer.conan(*INSTALL, "-pr:a=tilelang/cuda", "--deployer=runtime_deploy", "--deployer-folder=app")
+    consumer.build_consumer(
+        "RelWithDebInfo", "-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON", "-DCMAKE_INSTALL_RPATH=$ORIGIN"
+    )
+    shutil.move(tmp_path / "build/saxpy_cpp", tmp_path / "app")
+    shutil.rmtree(tmp_path / "home")
+    bare = system("bash")
+    assert bare.run("app/saxpy_cpp", "saxpy.so", at=tmp_path) == SAXPY_OUTPUT
+    assert f"plug-in: {WORK}/app/" in bare.run(
+        "app/tilelang-run", "--info", at=tmp_path, LD_LIBRARY_PATH="app"
+    )
+
+
+def test_as_a_tool_it_compiles_kernels_with_nothing_to_activate(user, tmp_path):
+    consumer = user().with_example("aot", PROJECT_DIR / "examples/ahead-of-time")
+    consumer.conan(
+        "install", "aot", "--output-folder=generated", "-pr:a=tilelang/cpu", "--build=never", LOCKED
+    )
+    toolchain = [
+        f"-DCMAKE_TOOLCHAIN_FILE={WORK}/generated/conan_toolchain.cmake",
+        "-DCMAKE_BUILD_TYPE=RelWithDebInfo",
+    ]
+    check_ahead_of_time_example(tmp_path, consumer.run, *toolchain)
+    consumer.run("cmake", "build", "-DARCHITECTURE=sm_90a")
+    consumer.run("cmake", "--build", "build")
+    assert b"sm_90" in (tmp_path / "build/saxpy.so").read_bytes()
+
+    # The same package, as a library: a pass that is built against it runs in its Python.
+    consumer.conan(
+        "install", "consumer", "--output-folder=generated", "-pr:a=tilelang/compiler", "--build=never"
+    )
+    consumer.run(
+        "cmake",
+        "-G",
+        "Ninja",
+        "-S",
+        f"{EXAMPLES}/pass",
+        "-B",
+        "pass",
+        *toolchain,
+        "-DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O0",
+    )
+    consumer.run("cmake", "--build", "pass")
+    script = f". generated/conanrun.sh && tilelang-python {EXAMPLES}/count_copies.py pass/libcount_copies.so"
+    assert consumer.run("sh", "-c", script) == "3\n"
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="aarch64 is this host's own architecture")
+def test_cross_built_from_the_remotes_recipes_it_runs_under_qemu(user, tmp_path):
+    consumer = user("gcc-c++-aarch64-linux-gnu", "make", "qemu-user")
+    (tmp_path / "arm").write_text(
+        "[settings]\nos=Linux\narch=armv8\nbuild_type=Debug\ncompiler=gcc\ncompiler.version=12\n"
+        "compiler.libcxx=libstdc++11\n[conf]\n"
+        "tools.build:compiler_executables={'c': 'aarch64-linux-gnu-gcc', 'cpp': 'aarch64-linux-gnu-g++'}\n"
+    )
+    profiles = ["-pr:h=./arm", "-pr:b=tilelang/cpu"]
+    consumer.conan(*INSTALL, *profiles, "--build=missing", LOCKED)
+    consumer.with_example("test_package", PROJECT_DIR / "test_package")
+    consumer.conan("test", "test_package", "tilelang/[*]", *profiles)
+    [program] = tmp_path.glob("test_package/build/*/test_package")
+    assert (
+        consumer.run("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", program.relative_to(tmp_path))
+        == "2 4 6 8\n"
+    )
+
+
+def test_a_package_that_was_changed_on_the_server_is_refused(user, published):
+    consumer = user()
+    manifests = list(published.storage.glob("data/tilelang/**/package/**/pkgsign-manifest.json"))
+    assert manifests
+    try:
+        for manifest in manifests:
+            manifest.write_text(manifest.read_text() + " ")
+        result = consumer.attempt(*INSTALL, "-pr:a=tilelang/cpu")
+    finally:
+        for manifest in manifests:
+            manifest.write_text(manifest.read_text()[:-1])
+    assert (result.returncode, "does not have TileLang's signature" in result.stderr) == (1, True)
+
+
+def test_a_wrong_password_or_a_dead_remote_is_named_and_no_password_is_logged(published):
+    succeeds(published())
+    assert PASSWORD not in (published.logs / "publish.log").read_text()
+    wrong = refusal(published(CONAN_PASSWORD="guessed"))
+    assert "Wrong user or password" in wrong
+    assert "guessed" not in wrong + (published.logs / "publish.log").read_text()
+    assert "set CONAN_PASSWORD" in refusal(published(CONAN_PASSWORD=""))
+    dead = f"http://127.0.0.1:{free_port()}"
+    assert f"cannot log in to {dead}" in refusal(published(dead))

@@ -1,0 +1,85 @@
+"""A project of one small package, for tests that take the real tools through many builds."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.support import replace_in, succeeds, tlpkg
+from tests.unit.archives import write_archive
+from tlpkg.cache import file_sha256
+from tlpkg.dist import Dist
+from tlpkg.report import Check
+from tlpkg.workspace import PROJECT_DIR
+
+SPEC = """%global debug_package %{nil}
+%bcond_with runtime_only
+Name: tilelang-runtime
+Version: 1.0
+Release: 1
+Summary: Tiny
+License: MIT
+Source0: demo-1.0-demo.tar.zst
+Patch1: 0001-greet.patch
+%description
+Tiny.
+%prep
+%autosetup -n demo -p1
+%build
+%install
+install -D -m 644 src/greeting %{buildroot}/usr/share/tiny/greeting
+echo %{release} > %{buildroot}/usr/share/tiny/release
+%files
+/usr/share/tiny
+%changelog
+* Fri Jan 01 2021 A <a@example.org> - 1.0-1
+- First
+"""
+PINS = """[archives.demo]
+project = "demo"
+file = "demo-1.0.tar.gz"
+sha256 = "{sha256}"
+[trees.demo]
+archive = "demo"
+include = ["src"]
+"""
+PATCH = "--- a/src/greeting\n+++ b/src/greeting\n@@ -1 +1 @@\n-helo\n+hello\n"
+
+
+@dataclass(frozen=True)
+class Tiny:
+    path: Path
+    environment: dict
+
+    @classmethod
+    def create(cls, path, cache, keys):
+        (path / "patches/demo").mkdir(parents=True)
+        (path / "links").mkdir()
+        archive = write_archive(path / "links/demo-1.0.tar.gz", {"src/greeting": b"helo\n"})
+        (path / "sources.toml").write_text(PINS.format(sha256=file_sha256(archive)))
+        (path / "tilelang.spec").write_text(SPEC)
+        (path / "patches/demo/0001-greet.patch").write_text(PATCH)
+        shutil.copytree(PROJECT_DIR / "profiles", path / "profiles")
+        environment = {
+            "TLPKG_CACHE_DIR": str(cache),
+            "XDG_DATA_HOME": str(keys),
+            "PIP_FIND_LINKS": (path / "links").as_uri(),
+        }
+        return cls(path, environment)
+
+    def edit(self, old, new):
+        replace_in(self.path / "tilelang.spec", old, new)
+        return self
+
+    def arguments(self, command, *more):
+        return [command, f"--project={self.path}", *more]
+
+    def tlpkg(self, *arguments, **options):
+        return tlpkg(*self.arguments(*arguments), **self.environment | options)
+
+    def checked_build(self, *switches):
+        """The real checks are for the real packages, so here their passes are only recorded."""
+        succeeds(self.tlpkg("build", *switches))
+        dist = Dist(self.path / "dist")
+        for stage in ("lint", "smoke"):
+            dist.record_pass(stage, "", [Check(stage, passed=1)])
+        return dist.path
