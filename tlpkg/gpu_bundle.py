@@ -57,6 +57,10 @@ def _add_upstream_suite(stage: Stage, workspace: Workspace, destination: Path) -
     parts = {
         "upstream": upstream_tests.suite_folder(stage, workspace),
         "wheel": upstream_tests.upstream_wheel(stage, workspace),
+        # tvm-ffi's wheel is for one Python before 3.12, and for all from then on.
+        "wheel-abi3": installed_wheels(
+            stage, workspace.cache, ["--no-deps", "--python-version=3.12", "apache-tvm-ffi"]
+        ),
         "tools": installed_wheels(stage, workspace.cache, upstream_tests.TOOLS),
     }
     for name, folder in parts.items():

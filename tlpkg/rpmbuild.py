@@ -4,6 +4,7 @@ import json
 import resource
 import shutil
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tlpkg import mock
@@ -15,6 +16,7 @@ from tlpkg.sources import sources_key, write_sources
 from tlpkg.stage import Stage
 from tlpkg.switches import Switches
 from tlpkg.toolchain import Toolchain, read_toolchain
+from tlpkg.variation import USUAL
 from tlpkg.workspace import Workspace
 
 BUILDS_KEPT = 6
@@ -28,7 +30,9 @@ REPRODUCIBLE = [
 
 def make_srpm(stage: Stage, workspace: Workspace, switches: Switches) -> Path:
     def make(folder: Path) -> None:
-        with builder(stage, workspace, ["rpm-build"]) as build:
+        # The SRPM records who owns its files, so that is one user whoever builds.
+        owner = replace(workspace.variation, user=USUAL.user, user_id=USUAL.user_id)
+        with builder(stage, replace(workspace, variation=owner), ["rpm-build"]) as build:
             sources = build.folder("SOURCES")
             write_sources(stage, workspace, sources)
             for path in sources.iterdir():

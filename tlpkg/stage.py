@@ -1,5 +1,6 @@
 """One step of the pipeline: its log file, its progress display and how it fails."""
 
+import itertools
 import re
 import resource
 import shlex
@@ -25,7 +26,7 @@ console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
 PROGRESS = re.compile(r"^\[(\d+/\d+)\] |^Executing\((%\w+)\)|\[ *(\d+%)\]")
 ERROR_LINE = re.compile(
     r"(^|: |^CMake )(fatal )?(error|Error|ERROR)\b|^E: |^FAILED|\(Failed\)|: [EW]: "
-    r"|is needed by|nothing provides|^No match for|undefined reference|No space left|^Hunk #\d+ FAILED"
+    r"|is needed by|nothing provides|^No match for|undefined reference|No space left"
 )
 SECONDS_BETWEEN_PLAIN_UPDATES = 60
 CAUSE_LINES = 8
@@ -86,9 +87,11 @@ class Stage:
 
 
 def cause_in(output: list[str]) -> str:
-    """The first lines that report an error or, when none does, the last lines."""
-    errors = [line for line in output if ERROR_LINE.search(line)]
-    chosen = errors[:CAUSE_LINES] or output[-CAUSE_LINES:]
+    """The first lines that report an error or, when none does, the last ones before the failure."""
+    # All that rpmbuild says of a failed script is that it failed.
+    said = list(itertools.takewhile(lambda line: not line.startswith("error: Bad exit status"), output))
+    errors = [line for line in said if ERROR_LINE.search(line)]
+    chosen = errors[:CAUSE_LINES] or said[-CAUSE_LINES:]
     return "\n".join(f"  {line.rstrip()[:300]}" for line in chosen)
 
 

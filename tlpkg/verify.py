@@ -1,5 +1,6 @@
 """Whether a second build gives the same bytes."""
 
+import re
 import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -30,7 +31,9 @@ COMPARED: dict[Format, dict[str, tuple[str, ...]]] = {
     "wheel": {"wheel": (FOLDERS["wheel"],)},
     "conan": {"Conan revisions": (f"{FOLDERS['conan']}/{REVISIONS}",)},
 }
-REPORT_LINES = 60
+REPORT_LINES = 200
+# diffoscope begins with an RPM's whole header in hexadecimal. That stays in the log.
+HEX_DUMP = re.compile(r"[0-9a-f]{80}")
 
 
 def verify_twice(workspace: Workspace, switches: Switches, formats: Collection[Format]) -> list[Check]:
@@ -111,5 +114,6 @@ def _require_same(
     if both := [name for name in names if name in first and name in second]:
         name = min(both, key=lambda name: first[name].stat().st_size)
         report = current.run(["diffoscope", "--no-progress", first[name], second[name]], statuses=(0, 1))
+    shown = [line for line in report.splitlines() if not HEX_DUMP.search(line)]
     lines = [f"{name}{'' if name in both else ' (in one build only)'}" for name in names]
-    raise TlpkgError("\n".join(["the builds differ in:", *lines, *report.splitlines()[:REPORT_LINES]]))
+    raise TlpkgError("\n".join(["the builds differ in:", *lines, *shown[:REPORT_LINES]]))

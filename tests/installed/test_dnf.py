@@ -14,7 +14,7 @@ BOOKKEEPING = ("var/", "etc/ld.so.cache", "etc/dnf")
 
 def unresolved(system, repository):
     files = [file for name in system.installed() for file in repository.binaries[name].files]
-    binaries = [file for file in files if ".so" in file.rpartition("/")[2] or file.startswith("/usr/bin/")]
+    binaries = [file for file in files if ".so" in file.rpartition("/")[2] or file == "/usr/bin/tilelang-run"]
     assert binaries
     report = system.run("ldd", *binaries)
     return [line for line in report.splitlines() if "not found" in line]

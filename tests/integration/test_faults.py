@@ -34,9 +34,9 @@ def test_verify_varies_all_that_it_claims_to_and_shows_what_differs(tiny):
         "host": "uname -n",
         "zone": "date +%%z",
         "jobs": "echo $RPM_BUILD_NCPUS",
-        "locale": "grep -z ^LANG= /proc/1/environ | tr -d '\\0'",
+        "locale": "tr '\\0' '\\n' < /proc/1/environ | grep ^LANG=",
         "umask": "grep Umask /proc/1/status",
-        "order": "(mkdir order && cd order && touch a b c d e f g && ls -U | xargs)",
+        "order": "mkdir order && cd order && touch a b c d e f g && ls -U | xargs",
     }
     planted = "; ".join(f'echo "{name} $({probe})"' for name, probe in probes.items())
     project = tiny().edit("%files", STAMP.format(f"({planted})"))
@@ -51,7 +51,7 @@ def test_a_patch_that_does_not_apply_is_named_and_the_last_build_stays(tiny):
     before = built(project)
     replace_in(project.path / "patches/demo/0001-greet.patch", "-helo", "-hi")
     error = refusal(project.tlpkg("build"))
-    assert ("0001-greet.patch" in error, "Hunk #1 FAILED" in error) == (True, True)
+    assert ("0001-greet.patch" in error, "hunk FAILED" in error) == (True, True)
     assert built(project) == before
 
 

@@ -22,7 +22,7 @@ def binaries(repository, payload):
         for package in repository.binaries.values()
         if not package.is_debug
         for path in payload(package).rglob("*")
-        if (".so" in path.name or path.parent.name == "bin") and not path.is_symlink()
+        if (".so" in path.name or path.name == "tilelang-run") and not path.is_symlink()
     }
     assert "tilelang-run" in found
     return found

@@ -73,7 +73,8 @@ def compare(wheel: Outcomes, ours: Outcomes, junit: Path) -> Counter[str]:
 def main(folders: Iterable[str]) -> int:
     bundle = Path(__file__).resolve().parent
     [site] = bundle.glob("compiler/usr/lib64/python3*/site-packages")
-    for side, path in {"wheel": bundle / "wheel", "ours": site}.items():
+    abi3 = f"{bundle / 'wheel-abi3'}:" if sys.version_info >= (3, 12) else ""
+    for side, path in {"wheel": f"{abi3}{bundle / 'wheel'}", "ours": site}.items():
         with tempfile.TemporaryDirectory() as cache:
             environment = {"PYTHONPATH": f"{path}:{bundle / 'tools'}", "TILELANG_CACHE_DIR": cache}
             command = [sys.executable, *pytest_arguments(folders, f"{side}.xml")]
