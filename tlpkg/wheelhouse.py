@@ -22,8 +22,9 @@ def wheel_pins() -> list[str]:
     return sorted(line.strip() for line in lines if line.strip() and not line.startswith("#"))
 
 
-def _pip(action: str) -> Command:
-    return [sys.executable, "-m", "pip", "--python", SYSTEM_PYTHON, action, "--only-binary=:all:"]
+def _pip(action: str, *, pinned: bool = True) -> Command:
+    pip = [sys.executable, "-m", "pip", "--python", SYSTEM_PYTHON, action, "--only-binary=:all:"]
+    return pip + [f"--constraint={path.as_uri()}" for path in REQUIREMENTS.glob("*.txt") if pinned]
 
 
 def installed_wheels(stage: Stage, cache: Cache, wheels: Collection[str], *, pinned: bool = True) -> Path:
@@ -31,8 +32,7 @@ def installed_wheels(stage: Stage, cache: Cache, wheels: Collection[str], *, pin
 
     def install(folder: Path) -> None:
         stage.note(f"installing {', '.join(wheels)}")
-        constraints = [f"--constraint={path.as_uri()}" for path in REQUIREMENTS.glob("*.txt") if pinned]
-        stage.run([*_pip("install"), *constraints, f"--target={folder}", *wheels], label="pip")
+        stage.run([*_pip("install", pinned=pinned), f"--target={folder}", *wheels], label="pip")
 
     return cache.entry("wheels", key_of(wheels, wheel_pins(), python_version()), install)
 
@@ -46,4 +46,5 @@ def downloaded_wheels(stage: Stage, cache: Cache, requirements: Path) -> Path:
             [*_pip("download"), f"--dest={folder}", f"--requirement={requirements.as_uri()}"], label="pip"
         )
 
-    return cache.entry("wheels", key_of("download", requirements.read_bytes(), python_version()), download)
+    key = key_of(requirements.read_bytes(), wheel_pins(), python_version())
+    return cache.entry("wheels", key, download)
