@@ -61,7 +61,6 @@ class Builder:
             environment={**CCACHE_ENVIRONMENT, "CCACHE_CONFIGPATH": CCACHE_CONFIG, **environment},
             variation=variation,
             network=bool(remote),
-            as_init=True,
         )
         return self.stage.run(sandboxed, label=label)
 

@@ -91,7 +91,6 @@ def _run(
             writable={SUITE_MOUNT: scratch},
             environment={"PYTHONPATH": ":".join(path)},
             cwd=SUITE_MOUNT,
-            as_init=True,
         )
         # Tests may fail, and 5 is for a folder whose tests are all skipped.
         stage.run(command, label="pytest", statuses=(0, 1, 5))

@@ -39,9 +39,7 @@ def estimate_cpu_seconds(stage: Stage, workspace: Workspace) -> float:
         def run(*command: str, cwd: str = MOUNT) -> None:
             environment = {"PYTHONPATH": "/opt/z3", "PATH": "/usr/local/cuda/bin:/usr/local/bin:/usr/bin"}
             stage.run(
-                root.command(
-                    command, writable={MOUNT: scratch}, cwd=cwd, environment=environment, as_init=True
-                ),
+                root.command(command, writable={MOUNT: scratch}, cwd=cwd, environment=environment),
                 label=command[0],
             )
 

@@ -18,6 +18,8 @@ RESOLVER = "/etc/resolv.conf"
 # Where dnf, which runs on the host, sees the root and our repository.
 ROOT_MOUNT = "/tmp/root"
 REPOSITORY_MOUNT = "/tmp/repository"
+# Nothing waits for bubblewrap's own process 1, so the CPU time under it would not be counted.
+INIT = ("--as-pid-1", "--", "/bin/sh", "-c", '"$@"; exit', "sh")
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,8 @@ class Root:
         cwd: str = HOME,
         variation: Variation = USUAL,
         network: bool = False,
-        as_init: bool = False,
     ) -> Command:
-        """`command`, run by an ordinary user in the read-only root, by default with no network.
-
-        `as_init` makes it process 1, without which its CPU time is not counted as ours.
-        """
+        """`command`, run by an ordinary user in the read-only root, by default with no network."""
         mounts = [("--ro-bind", source, target) for target, source in readable.items()]
         mounts += [("--bind", source, target) for target, source in writable.items()]
         user = str(variation.user_id)
@@ -60,10 +58,10 @@ class Root:
             *(["--share-net", "--ro-bind-try", RESOLVER, RESOLVER] if network else []),
             *("--hostname", variation.host_name),
             *(argument for folder in ("/var/tmp", *temporary) for argument in ("--tmpfs", folder)),
-            *(["--as-pid-1"] if as_init else []),
             *(argument for mount in mounts for argument in mount),
             # The root's files are hard links into the cache, which a write would corrupt.
-            *("--remount-ro", "/", "--chdir", cwd, "--"),
+            *("--remount-ro", "/", "--chdir", cwd),
+            *INIT,
             *command,
         ]
 
