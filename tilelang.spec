@@ -105,6 +105,7 @@ Patch209:       0009-Share-no-temporary-folder-between-users.patch
 Patch210:       0010-Tell-TVM-s-own-workers-where-TVM-is.patch
 Patch211:       0011-Say-what-to-install-when-there-is-no-host-compiler.patch
 Patch212:       0012-Import-ml_dtypes-when-a-tensor-needs-it.patch
+Patch213:       0013-Make-a-z3-context-only-for-a-claim-that-needs-the-so.patch
 # patches/tvm-ffi
 Patch301:       0001-Allow-forced-inlining-to-be-turned-off.patch
 Patch302:       0002-Find-the-library-and-headers-where-the-system-keeps-.patch
@@ -113,7 +114,7 @@ Patch304:       0004-Drop-the-shebang-of-a-module-that-is-not-executable.patch
 Patch305:       0005-Compile-registration-and-error-paths-once.patch
 Patch306:       0006-Leave-importing-ml_dtypes-to-its-users.patch
 Patch307:       0007-Run-no-compiler-during-the-import.patch
-Patch308:       0008-Fetch-each-global-function-s-name-once.patch
+Patch308:       0008-Fetch-the-global-functions-names-in-one-call.patch
 
 ExclusiveArch:  x86_64 aarch64
 

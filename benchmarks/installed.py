@@ -6,6 +6,7 @@ Usage: installed.py ours|wheel UPSTREAM_EXAMPLES
 import hashlib
 import json
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -98,6 +99,8 @@ for architecture, names in LOWERED.items():
             timed(f"lower {name} for {architecture}"),
         ):
             source = tilelang.lower(function, target=target).kernel_source
+        # Upstream numbers these in an order that changes from run to run.
+        source = re.sub(r"\bworkspace_\d+", "workspace", source)
         sources[f"{name} for {architecture}"] = hashlib.sha256(source.encode()).hexdigest()
 
 for name, architecture in COMPILED:

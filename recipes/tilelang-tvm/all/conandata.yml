@@ -66,6 +66,10 @@ patches:
     patch_description: Import ml_dtypes when a tensor needs it
     patch_type: bugfix
     patch_source: 'tilelang-packaging; Upstream-Status: Pending'
+  - patch_file: patches/tvm/0013-Make-a-z3-context-only-for-a-claim-that-needs-the-so.patch
+    patch_description: Make a z3 context only for a claim that needs the solver
+    patch_type: bugfix
+    patch_source: 'tilelang-packaging; Upstream-Status: Pending'
 requirements:
   0.1.16:
-    tvm-ffi: tvm-ffi/0.1.11@tilelang#b1dd488c51d42f5fa9fc6204356550e0
+    tvm-ffi: tvm-ffi/0.1.11@tilelang#bbf844bf4aca58cd7b0ee1488a25e33d

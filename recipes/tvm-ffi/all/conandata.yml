@@ -47,8 +47,8 @@ patches:
     patch_description: Run no compiler during the import
     patch_type: bugfix
     patch_source: 'tilelang-packaging; Upstream-Status: Pending'
-  - patch_file: patches/tvm-ffi/0008-Fetch-each-global-function-s-name-once.patch
-    patch_description: Fetch each global function's name once
+  - patch_file: patches/tvm-ffi/0008-Fetch-the-global-functions-names-in-one-call.patch
+    patch_description: Fetch the global functions' names in one call
     patch_type: bugfix
     patch_source: 'tilelang-packaging; Upstream-Status: Pending'
 requirements:
