@@ -11,6 +11,8 @@ from tlpkg.workspace import PROJECT_DIR
 # A root's Python is the host distribution's, as both come from the same package lists.
 SYSTEM_PYTHON = "/usr/bin/python3"
 REQUIREMENTS = PROJECT_DIR / "requirements"
+# conan-server needs it. It is pure Python, and has no wheel.
+SOURCE_ONLY = ("pluginbase",)
 
 
 def python_version() -> str:
@@ -23,12 +25,14 @@ def wheel_pins() -> list[str]:
 
 
 def _pip(action: str, *, pinned: bool = True) -> Command:
-    pip = [sys.executable, "-m", "pip", "--python", SYSTEM_PYTHON, action, "--only-binary=:all:"]
+    wheels_only = ["--only-binary=:all:", *(f"--no-binary={name}" for name in SOURCE_ONLY)]
+    pip = [sys.executable, "-m", "pip", "--python", SYSTEM_PYTHON, action, *wheels_only]
     return pip + [f"--constraint={path.as_uri()}" for path in REQUIREMENTS.glob("*.txt") if pinned]
 
 
-def installed_wheels(stage: Stage, cache: Cache, wheels: Collection[str], *, pinned: bool = True) -> Path:
-    """A folder for PYTHONPATH."""
+def installed_wheels(stage: Stage, cache: Cache, wheels: Collection[str]) -> Path:
+    """A folder for PYTHONPATH. The pins do not hold for wheels that come with a version of their own."""
+    pinned = not all("==" in wheel for wheel in wheels if not wheel.startswith("-"))
 
     def install(folder: Path) -> None:
         stage.note(f"installing {', '.join(wheels)}")

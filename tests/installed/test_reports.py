@@ -26,9 +26,7 @@ def last_error(system, *arguments, **options):
 
 @pytest.fixture
 def from_pip(step, workspace):
-    return lambda *wheels: {
-        OTHERS: installed_wheels(step, workspace.cache, ["--no-deps", *wheels], pinned=False)
-    }
+    return lambda *wheels: {OTHERS: installed_wheels(step, workspace.cache, ["--no-deps", *wheels])}
 
 
 def test_import_through_links_with_an_empty_environment_and_no_cuda(system, tmp_path):

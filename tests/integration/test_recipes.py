@@ -76,17 +76,17 @@ def test_conan_create_holds_to_the_lockfile_and_takes_a_replaced_dlpack(user):
 from conan import ConanFile
 from conan.tools.files import copy
 class DlPack(ConanFile):
-    name, version, package_type = "dlpack", "9", "header-library"
+    name, version, package_type = "dlpack", "9.0", "header-library"
     def package(self):
         for folder in ("include/*", "licenses/*"):
             copy(self, folder, "{dlpack}", self.package_folder)
 """)
     user.conan("create", "theirs", PROFILE)
-    (user.folder / "swap").write_text("[replace_requires]\ndlpack/*@tilelang: dlpack/9\n")
+    (user.folder / "swap").write_text("[replace_requires]\ndlpack/*@tilelang: dlpack/9.0\n")
     swapped = json.loads(user.conan(*create, "-pr:a=./swap", "--lockfile-partial", "--format=json"))["graph"][
         "nodes"
     ]
-    assert [node["version"] for node in swapped.values() if node["name"] == "dlpack"] == ["9"]
+    assert [node["version"] for node in swapped.values() if node["name"] == "dlpack"] == ["9.0"]
     assert swapped["1"]["package_id"] != graph["1"]["package_id"]
 
 
