@@ -129,6 +129,11 @@ patches:
     patch_type: conan
     patch_source: 'tilelang-packaging; Upstream-Status: Inappropriate [packaging]'
     base_path: build/conan-source
+  - patch_file: patches/tilelang/0023-Invert-a-fragment-once-for-all-the-candidates-that-a.patch
+    patch_description: Invert a fragment once for all the candidates that are tried against it
+    patch_type: bugfix
+    patch_source: 'tilelang-packaging; Upstream-Status: Pending'
+    base_path: build/conan-source
 requirements:
   0.1.16:
     dlpack: dlpack/1.3@tilelang#aa894bba530df8c28cf4e5bf53a4c0d4

@@ -92,6 +92,7 @@ Patch119:       0019-Work-without-a-home-folder-that-can-be-written.patch
 Patch120:       0020-Refuse-another-TVM-or-a-tvm-ffi-outside-the-bounds-b.patch
 Patch121:       0021-Say-what-to-install-when-a-compiler-or-the-templates.patch
 Patch122:       0022-Have-tvm-ffi-build-its-torch-add-on-when-a-kernel-is.patch
+Patch123:       0023-Invert-a-fragment-once-for-all-the-candidates-that-a.patch
 # patches/tvm
 Patch201:       0001-Let-a-parent-project-read-TVM-s-source-lists.patch
 Patch202:       0002-Drop-TOPI-s-unused-using-directives.patch
