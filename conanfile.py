@@ -92,6 +92,10 @@ class TileLang(ConanFile):
         # CMakeLists.txt sets the standard, whatever the consumer's is.
         self.info.settings.rm_safe("compiler.cppstd")
         self.info.settings.rm_safe("compiler.cstd")
+        # The recipe's revision already stands for its pins, so only a replaced dependency counts.
+        for dependency in self.dependencies.direct_host.values():
+            if dependency.ref.repr_notime() in self.conan_data["requirements"][self.version].values():
+                self.info.requires.remove(dependency.ref.name)
 
     def compatibility(self) -> list[dict[str, Any]]:
         # The runtime's API is C, and GCC and clang share the compiler's C++ ABI. So any consumer can

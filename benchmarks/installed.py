@@ -48,13 +48,22 @@ EXAMPLES = {
         {"batch": 16, "heads": 128, "kv_head_num": 1, "seqlen_kv": 8192, "dim": 512, "pe_dim": 64}
         | {"block_N": 64, "block_H": 64, "num_split": 4, "softmax_scale": 0.04},
     ),
+    # No profile of these three has shaped a patch.
+    "convolution": (
+        "convolution/example_convolution.py",
+        "convolution",
+        {"N": 128, "C": 128, "H": 64, "W": 64, "F": 128, "K": 3, "S": 1, "D": 1, "P": 1}
+        | {"block_M": 64, "block_N": 128, "block_K": 32, "num_stages": 3, "threads": 256},
+    ),
+    "RMS norm": ("norm/rms_norm.py", "rms_norm", {"M": 8192, "N": 8192, "blk_m": 1}),
+    "split-K GEMM": ("gemm_splitk/example_tilelang_gemm_splitk.py", "matmul", GEMM | {"split_k": 4}),
 }
 LOWERED = {
-    "sm_80": ("elementwise", "GEMM", "attention"),
-    "sm_90a": ("GEMM", "attention", "MLA decode"),
-    "gfx942": ("elementwise", "GEMM", "attention"),
+    "sm_80": ("elementwise", "GEMM", "attention", "convolution"),
+    "sm_90a": ("GEMM", "attention", "MLA decode", "RMS norm"),
+    "gfx942": ("GEMM", "attention", "split-K GEMM"),
 }
-COMPILED = (("elementwise", "sm_80"), ("GEMM", "sm_80"), ("GEMM", "sm_90a"), ("attention", "sm_90a"))
+COMPILED = {"sm_80": ("elementwise", "GEMM", "convolution"), "sm_90a": ("GEMM", "attention", "split-K GEMM")}
 FIRST_RESULT = """
 import kernels, tilelang, torch
 x = torch.ones(4)
@@ -103,7 +112,7 @@ for architecture, names in LOWERED.items():
         source = re.sub(r"\bworkspace_\d+", "workspace", source)
         sources[f"{name} for {architecture}"] = hashlib.sha256(source.encode()).hexdigest()
 
-for name, architecture in COMPILED:
+for name, architecture in ((name, key) for key, names in COMPILED.items() for name in names):
     function, configs = program(name, architecture)
     with tempfile.TemporaryDirectory() as cache:
         os.environ["TILELANG_CACHE_DIR"] = cache

@@ -2,6 +2,7 @@
 
 import shutil
 import tarfile
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,13 +36,17 @@ PROGRAMS = (
 )
 
 
-def write_bundle(stage: Stage, workspace: Workspace, repository: Repository, destination: Path) -> None:
-    if missing := {name for names in TREES.values() for name in names} - set(repository.binaries):
+def _unpack(stage: Stage, repository: Repository, names: Collection[str], tree: Path) -> None:
+    if missing := set(names) - set(repository.binaries):
         raise TlpkgError(f"the GPU test needs a build with {', '.join(sorted(missing))}")
+    tree.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        repository.binaries[name].unpack(stage, tree)
+
+
+def write_bundle(stage: Stage, workspace: Workspace, repository: Repository, destination: Path) -> None:
     for tree, names in TREES.items():
-        (destination / tree).mkdir(parents=True)
-        for name in names:
-            repository.binaries[name].unpack(stage, destination / tree)
+        _unpack(stage, repository, names, destination / tree)
     for program in PROGRAMS:
         shutil.copy(workspace.project / program, destination)
 
@@ -81,6 +86,8 @@ class GpuTest:
         write_bundle(stage, self.workspace, self.repository, bundle)
         if not self.upstream:
             return ["run.py"]
+        # Some of upstream's tests generate code for AMD's GPUs, on any host.
+        _unpack(stage, self.repository, ["tilelang-runtime-rocm", "tilelang-rocm"], bundle / "compiler")
         _add_upstream_suite(stage, self.workspace, bundle)
         return ["upstream_suite.py", *self.folders]
 

@@ -55,8 +55,8 @@ def test_a_second_empty_builder_takes_its_objects_from_redis(tiny, own_cache, wo
 
 def test_rpm_4_20_makes_the_srpm_and_applies_the_patches(system, workspace, repository, step, tmp_path):
     write_sources(step, workspace, tmp_path / "SOURCES")
-    folders = ["--define=_topdir /tmp/work", "--define=_tmppath /tmp"]
-    rpmbuild = ["/opt/rpm/bin/rpmbuild", *folders, "--nodeps", "SOURCES/tilelang.spec"]
+    macros = ["--define=_topdir /tmp/work", "--define=_tmppath /tmp", "--define=_buildshell /bin/bash"]
+    rpmbuild = ["/opt/rpm/bin/rpmbuild", *macros, "--nodeps", "SOURCES/tilelang.spec"]
     host = system("rpm-4-20", "rpm-build")
     assert " 4.20" in host.run(rpmbuild[0], "--version")
     for step_name in ("-bs", "-bp"):

@@ -110,7 +110,7 @@ def test_a_deployed_application_outlives_the_conan_cache(user, system, tmp_path)
     )
     shutil.move(tmp_path / "build/saxpy_cpp", tmp_path / "app")
     shutil.rmtree(tmp_path / "home")
-    bare = system("bash")
+    bare = system("python(abi)")
     assert bare.run("app/saxpy_cpp", "saxpy.so", at=tmp_path) == SAXPY_OUTPUT
     assert f"plug-in: {WORK}/app/" in bare.run(
         "app/tilelang-run", "--info", at=tmp_path, LD_LIBRARY_PATH="app"

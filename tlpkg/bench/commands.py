@@ -23,7 +23,7 @@ TIMES_THE_USUAL = 10
 COMMANDS = (
     *("--help", "doctor", "clean", "matrix --plan", "lint --project-only", "sync", "sources", "unpack"),
     *("patch edit tvm", "patch save tvm", "srpm", "build", "conan", "run --install tilelang-runtime true"),
-    "publish site",
+    *("publish site", "lint", "smoke", "verify --runtime-only", "matrix debian-12-cuda-12 --no-verify"),
 )
 
 

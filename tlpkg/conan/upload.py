@@ -58,6 +58,7 @@ def upload(stage: Stage, workspace: Workspace, dist: Dist, url: str, key: Key) -
             theirs += [] if "error" in listing else revisions_in(listing)
         _refuse_other_content(ours, theirs)
         conan("cache", "restore", folder / ARCHIVE)
+        conan("cache", "sign", "*#*:*#*")
         # TileLang last, so that whoever finds it also finds what it requires.
         for pattern in ("*/*@tilelang", "tilelang/*"):
             conan("upload", pattern, "--remote=site", "--confirm")

@@ -30,7 +30,7 @@ def _sign(ref: Any, artifacts_folder: str, signature_folder: str, **_: Any) -> l
     ]
 
 
-# Conan signs every upload if this name exists, which a user's own packages must be spared.
+# Where this name exists, Conan takes it that the user signs their own packages.
 if KEY_VARIABLE in os.environ:
     sign = _sign
 

@@ -17,6 +17,9 @@ GPU_FOLDERS = ("kernel", "jit", "runtime")
 SECONDS_PER_TEST = 600
 # The packages leave that backend out, with its PTO dialect.
 ASCEND = re.compile(r"(?<![a-z])(ascend|pto)(?![a-z])", re.IGNORECASE)
+# One test opens the wheel's stand-in for NVIDIA's driver. Ours is inside the plug-in and exports
+# nothing, so that no other library can take it for the real one.
+NEEDS_STUB = "requires a CUDA stub build"
 
 Outcomes = dict[str, tuple[str, str]]
 
@@ -54,15 +57,18 @@ def compare(wheel: Outcomes, ours: Outcomes, junit: Path) -> Counter[str]:
             verdict = "passed"
         elif theirs != "passed":
             verdict = f"{theirs} on the wheel too" if theirs == outcome else f"{theirs} on the wheel"
-            ElementTree.SubElement(case, "skipped", message=verdict)
         elif ASCEND.search(name) or (outcome == "skipped" and ASCEND.search(message)):
             verdict = "Ascend"
-            ElementTree.SubElement(case, "skipped", message=verdict)
+        elif (outcome, message) == ("skipped", NEEDS_STUB):
+            verdict = "needs the wheel's driver stub"
         else:
             verdict = "regressed"
+        if verdict == "regressed":
             ElementTree.SubElement(
                 case, "failure", message=f"passes on the wheel, {outcome} on ours: {message}"
             )
+        elif verdict != "passed":
+            ElementTree.SubElement(case, "skipped", message=verdict)
         counts[verdict] += 1
     suite.set("tests", str(len(wheel)))
     suite.set("failures", str(counts["regressed"]))
