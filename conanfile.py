@@ -143,6 +143,10 @@ class TileLang(ConanFile):
         default = Path(self.build_folder, "tilelang-packaging", "build")
         return Path(self.conf.get("user.tilelang:binary_dir", default=str(default)))
 
+    def _copy_of(self, dependency: str) -> Path:
+        """Debug information records where headers were, and a folder of Conan's cache has a random name."""
+        return self._cmake_binary_dir.parent / "upstream" / dependency
+
     def generate(self) -> None:
         toolchain = CMakeToolchain(self, generator="Ninja")
         # They would change how files are compiled for nothing: the standard and 64 bits are a given.
@@ -154,9 +158,9 @@ class TileLang(ConanFile):
         variables["TILELANG_BUILD_TESTING"] = False
         variables["TILELANG_BUILD_ID"] = f"conan-{self.ref.revision}"
         if self.options.with_cuda:
-            variables["TILELANG_CUDA_INCLUDE_DIR"] = self.dependencies["cuda-headers"].cpp_info.includedir
+            variables["TILELANG_CUDA_INCLUDE_DIR"] = str(self._copy_of("cuda-headers") / "include")
         if self.options.with_compiler:
-            variables["Z3_ROOT"] = self.dependencies["z3"].package_folder
+            variables["Z3_ROOT"] = str(self._copy_of("z3"))
             variables["TILELANG_SHIP_Z3"] = True
         if self.options.with_python:
             variables["TILELANG_INSTALL_PYTHONDIR"] = PYTHON_DIR
@@ -182,6 +186,9 @@ class TileLang(ConanFile):
             # Another recipe of the same project keeps its licence only where ConanCenter asks.
             if not (package / "LICENSE").exists():
                 shutil.copy(min((package / "licenses").iterdir()), upstream / tree / "LICENSE")
+        for name in ("cuda-headers", "z3"):
+            if name in self.dependencies:
+                shutil.copytree(self.dependencies[name].package_folder, self._copy_of(name), symlinks=True)
         # Conan would name the toolchain file from its own build folder.
         toolchain = Path(self.generators_folder, CMakeToolchain.filename)
         places = [f'-B"{self._cmake_binary_dir}"', f'-DCMAKE_TOOLCHAIN_FILE="{toolchain}"']

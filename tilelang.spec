@@ -116,6 +116,7 @@ Patch305:       0005-Compile-registration-and-error-paths-once.patch
 Patch306:       0006-Leave-importing-ml_dtypes-to-its-users.patch
 Patch307:       0007-Run-no-compiler-during-the-import.patch
 Patch308:       0008-Fetch-the-global-functions-names-in-one-call.patch
+Patch309:       0009-Compile-libbacktrace-through-the-compiler-launcher.patch
 
 ExclusiveArch:  x86_64 aarch64
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tlpkg import pipeline
 from tlpkg.cache import Cache, file_sha256
 from tlpkg.conan.build import INPUTS as CONAN_INPUTS
-from tlpkg.conan.build import REVISIONS
+from tlpkg.conan.build import MANIFESTS, REVISIONS
 from tlpkg.dist import FOLDERS, Format
 from tlpkg.errors import TlpkgError
 from tlpkg.files import files_under
@@ -29,7 +29,10 @@ from tlpkg.workspace import SPEC_NAME, Workspace
 COMPARED: dict[Format, dict[str, tuple[str, ...]]] = {
     "rpm": {"RPMs": (FOLDERS["rpm"],), "repository metadata and SBOM": (METADATA, SBOM)},
     "wheel": {"wheel": (FOLDERS["wheel"],)},
-    "conan": {"Conan revisions": (f"{FOLDERS['conan']}/{REVISIONS}",)},
+    "conan": {
+        "list of the Conan packages' files": (f"{FOLDERS['conan']}/{MANIFESTS}",),
+        "list of Conan revisions": (f"{FOLDERS['conan']}/{REVISIONS}",),
+    },
 }
 REPORT_LINES = 200
 # diffoscope begins with an RPM's whole header in hexadecimal. That stays in the log.

@@ -25,6 +25,7 @@ from tlpkg.workspace import Workspace
 
 ARCHIVE = "packages.tgz"
 REVISIONS = "revisions.json"
+MANIFESTS = "manifests.txt"
 BUILDS_KEPT = 4
 INPUTS = (*EXPORTED, "conan.lock", "conandata.yml", "profiles")
 NEEDS = ("ccache", "cmake", "gcc-c++", "make", "python3-devel", "python3-pip")
@@ -106,7 +107,7 @@ def _reference(workspace: Workspace) -> str:
 
 
 def build_variants(stage: Stage, workspace: Workspace, switches: Switches) -> Path:
-    """A folder with ARCHIVE, for `conan cache restore`, and REVISIONS, which says what that holds."""
+    """A folder with ARCHIVE, for `conan cache restore`, and two lists of what that holds."""
     variants = variants_for(switches)
 
     def make(folder: Path) -> None:
@@ -133,6 +134,11 @@ def build_variants(stage: Stage, workspace: Workspace, switches: Switches) -> Pa
             shutil.move(conan.build.folder("out") / ARCHIVE, folder)
             listing = json.loads((conan.build.folder("out") / "list.json").read_text())["Local Cache"]
             (folder / REVISIONS).write_text(json.dumps(revisions_in(listing), indent=2) + "\n")
+            # A revision is a digest of these, less the time that each begins with.
+            manifests = conan.build.folder("conan").glob("p/b/*/p/conanmanifest.txt")
+            (folder / MANIFESTS).write_text(
+                "\n".join(sorted(path.read_text().partition("\n")[2] for path in manifests))
+            )
 
     inputs = checksums(workspace.project, files_under(workspace.project, INPUTS))
     key = key_of(inputs, variants, host_platform().identity(workspace.cache, NEEDS))

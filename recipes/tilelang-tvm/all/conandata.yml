@@ -72,4 +72,4 @@ patches:
     patch_source: 'tilelang-packaging; Upstream-Status: Pending'
 requirements:
   0.1.16:
-    tvm-ffi: tvm-ffi/0.1.11@tilelang#bbf844bf4aca58cd7b0ee1488a25e33d
+    tvm-ffi: tvm-ffi/0.1.11@tilelang#3bebfb62b2a0e33e2e8846078591e69d

@@ -51,6 +51,10 @@ patches:
     patch_description: Fetch the global functions' names in one call
     patch_type: bugfix
     patch_source: 'tilelang-packaging; Upstream-Status: Pending'
+  - patch_file: patches/tvm-ffi/0009-Compile-libbacktrace-through-the-compiler-launcher.patch
+    patch_description: Compile libbacktrace through the compiler launcher
+    patch_type: bugfix
+    patch_source: 'tilelang-packaging; Upstream-Status: Pending'
 requirements:
   0.1.11:
     dlpack: dlpack/1.3@tilelang#aa894bba530df8c28cf4e5bf53a4c0d4
