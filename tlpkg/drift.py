@@ -1,5 +1,7 @@
 """What is written from the pins and the patches, and whether it still agrees with them."""
 
+import re
+
 from tlpkg import spec
 from tlpkg.conan import data
 from tlpkg.files import read_text, write_text
@@ -65,9 +67,7 @@ def _license_problems(workspace: Workspace) -> list[str]:
 
 def _patch_problems(workspace: Workspace) -> list[str]:
     prep = spec.open_spec(workspace).rpm_spec.prep
-    applied = {
-        tree: prep.partition(f"pushd upstream/{tree}\n")[2].partition("popd")[0] for tree in spec.SERIES
-    }
+    applied = dict(re.findall(r"(?s)pushd upstream/(\S+)(.*?)popd", prep))
     found = []
     for path in sorted(path for path in (workspace.project / "patches").rglob("*") if path.is_file()):
         name = path.relative_to(workspace.project)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tlpkg.files import read_text
 
 STATUS = re.compile(
-    r"^Upstream-Status: (Pending|Inappropriate \[.+\]|Submitted \[.+\]|Backport.*)$", re.MULTILINE
+    r"^Upstream-Status: (Pending|Inappropriate \[.+\]|Submitted \[.+\]|Backport.*?) *$", re.MULTILINE
 )
 
 

@@ -3,8 +3,10 @@
 import re
 from datetime import date
 
+from specfile.exceptions import SpecfileException
 from specfile.specfile import Specfile
 
+from tlpkg.errors import TlpkgError
 from tlpkg.files import read_text
 from tlpkg.pins import Pins
 from tlpkg.sources import tarball_name
@@ -24,7 +26,11 @@ VERSION_MACROS = {
 
 
 def open_spec(workspace: Workspace) -> Specfile:
-    return Specfile(content=read_text(workspace.spec), sourcedir=workspace.project, force_parse=True)
+    try:
+        return Specfile(content=read_text(workspace.spec), sourcedir=workspace.project, force_parse=True)
+    # rpm's bindings raise ValueError at a NUL.
+    except (SpecfileException, ValueError) as error:
+        raise TlpkgError(f"rpm cannot read {workspace.spec}: {error}") from error
 
 
 def synchronised(workspace: Workspace, pins: Pins) -> str:
@@ -47,7 +53,9 @@ def synchronised(workspace: Workspace, pins: Pins) -> str:
             number for number, line in enumerate(sections.package) if re.match(r"Patch\d|# patches/", line)
         ]
         sections.package.data[listed[0] : listed[-1] + 1] = _patch_lines(workspace)
-    return str(spec)
+    # A spec that differs in spacing alone stays as it was typed.
+    typed = read_text(workspace.spec)
+    return typed if typed.split() == str(spec).split() else str(spec)
 
 
 def _rpm_version(version: str) -> str:

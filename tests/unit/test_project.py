@@ -31,6 +31,18 @@ def test_they_agree_however_the_files_were_saved(checkout):
     assert drift.problems(checkout) == []
 
 
+def test_spaces_at_the_ends_of_lines_are_no_drift(checkout):
+    checkout.spec.write_text(checkout.spec.read_text().replace("\n", "  \n"))
+    assert drift.problems(checkout) == []
+
+
+@pytest.mark.parametrize(("mistake", "cause"), [("Nmae:", "Unknown tag: Nmae"), ("\0Name:", "null")])
+def test_a_spec_that_rpm_cannot_read_is_refused_with_the_cause(checkout, mistake, cause):
+    replace_in(checkout.spec, "\nName:", f"\n{mistake}")
+    with pytest.raises(TlpkgError, match=f"cannot read .*tilelang.spec: .*{cause}"):
+        drift.problems(checkout)
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "stale"),
     [
