@@ -14,7 +14,7 @@ from tlpkg.workspace import Workspace
 SAMPLE_SIZE = 32
 SEED = 1
 MOUNT = "/tmp/stock"
-NEEDS = ("cmake", "cuda-nvcc-13-0", "gcc-c++", "ninja-build", "patchelf", "python3-devel", "z3-devel")
+NEEDS = ("cmake", "cuda-toolkit-13-0", "gcc-c++", "ninja-build", "patchelf", "python3-devel", "z3-devel")
 CONFIGURE = (
     *("cmake", "-G", "Ninja", "-S", ".", "-B", "build", "-DCMAKE_BUILD_TYPE=Release"),
     *(
