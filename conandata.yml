@@ -138,9 +138,9 @@ requirements:
   0.1.16:
     dlpack: dlpack/1.3@tilelang#aa894bba530df8c28cf4e5bf53a4c0d4
     tvm-ffi: tvm-ffi/0.1.11@tilelang#3bebfb62b2a0e33e2e8846078591e69d
-    tvm: tilelang-tvm/0.1.16@tilelang#cde84e6aa7bb8cc1b8dad84ce6d2b28d
+    tvm: tilelang-tvm/0.1.16@tilelang#676ac9b4bacc4dfd830d7fb12665ee9d
     hip-headers: hip-headers/7.1@tilelang#5f3f5d1d600221f4547aa5f33768a0e7
-    cutlass: cutlass/4.1.0@tilelang#d55d62bd3e62b418784d8c0272f49231
+    cutlass: cutlass/4.1.0@tilelang#b5c2fe04610d535e8fc9d9c4946a8499
     composable-kernel: composable-kernel/1.2.0@tilelang#b03c63441b0186f75990b545eab6a15a
     cmake: cmake/4.5.2@tilelang#bf9d47606116170056ea7d83f494577c
     ninja: ninja/1.13.2@tilelang#8bcb1da99c0bcaffc8b741908fa1fc75

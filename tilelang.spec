@@ -107,6 +107,7 @@ Patch210:       0010-Tell-TVM-s-own-workers-where-TVM-is.patch
 Patch211:       0011-Say-what-to-install-when-there-is-no-host-compiler.patch
 Patch212:       0012-Import-ml_dtypes-when-a-tensor-needs-it.patch
 Patch213:       0013-Make-a-z3-context-only-for-a-claim-that-needs-the-so.patch
+Patch214:       0014-Embed-device-code-as-a-string.patch
 # patches/tvm-ffi
 Patch301:       0001-Allow-forced-inlining-to-be-turned-off.patch
 Patch302:       0002-Find-the-library-and-headers-where-the-system-keeps-.patch
@@ -117,6 +118,8 @@ Patch306:       0006-Leave-importing-ml_dtypes-to-its-users.patch
 Patch307:       0007-Run-no-compiler-during-the-import.patch
 Patch308:       0008-Fetch-the-global-functions-names-in-one-call.patch
 Patch309:       0009-Compile-libbacktrace-through-the-compiler-launcher.patch
+# patches/cutlass
+Patch401:       0001-Let-device-code-do-without-the-host-s-standard-libra.patch
 
 ExclusiveArch:  x86_64 aarch64
 
@@ -358,6 +361,9 @@ pushd upstream/tvm
 popd
 pushd upstream/tvm-ffi
 %autopatch -p1 -m 300 -M 399
+popd
+pushd upstream/cutlass
+%autopatch -p1 -m 400 -M 499
 popd
 
 %build

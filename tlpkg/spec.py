@@ -13,7 +13,7 @@ from tlpkg.sources import tarball_name
 from tlpkg.workspace import Workspace
 
 # A series' place in this list gives its patches their numbers, which %prep selects by.
-SERIES = ("tilelang", "tvm", "tvm-ffi")
+SERIES = ("tilelang", "tvm", "tvm-ffi", "cutlass")
 VERSION_MACROS = {
     "tvm": "tvm_version",
     "tvm-ffi": "tvm_ffi_version",

@@ -25,6 +25,10 @@ def test_plugin_holds_the_helper_that_a_tma_kernel_calls(exported, system):
     assert helper in plugin.read_bytes()
 
 
+def test_leaving_out_unused_headers_changes_no_instruction(system):
+    assert "wgmma.mma_async" in system(*compiler_for(ARCHITECTURE)).python("header_switches.py")
+
+
 def test_missing_plugin_names_its_package(exported, system):
     error = system("tilelang-runtime").error_of("tilelang-run", "gemm.so", at=exported(ARCHITECTURE))
     assert "install tilelang-runtime-cuda" in error

@@ -60,7 +60,7 @@ def test_drift_is_found_and_mended(checkout, file, old, new, stale):
     assert drift.problems(checkout) == []
 
 
-@pytest.mark.parametrize("name", ["patches/cutlass/0001-x.patch", "patches/tvm/x.diff", "patches/x.patch"])
+@pytest.mark.parametrize("name", ["patches/dlpack/0001-x.patch", "patches/tvm/x.diff", "patches/x.patch"])
 def test_a_patch_that_nothing_applies_is_named(checkout, name):
     (checkout.project / name).parent.mkdir(exist_ok=True)
     shutil.copy(checkout.project / A_PATCH, checkout.project / name)

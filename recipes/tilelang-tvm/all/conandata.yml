@@ -70,6 +70,10 @@ patches:
     patch_description: Make a z3 context only for a claim that needs the solver
     patch_type: bugfix
     patch_source: 'tilelang-packaging; Upstream-Status: Pending'
+  - patch_file: patches/tvm/0014-Embed-device-code-as-a-string.patch
+    patch_description: Embed device code as a string
+    patch_type: conan
+    patch_source: 'tilelang-packaging; Upstream-Status: Inappropriate [MSVC limits a string''s length]'
 requirements:
   0.1.16:
     tvm-ffi: tvm-ffi/0.1.11@tilelang#3bebfb62b2a0e33e2e8846078591e69d
