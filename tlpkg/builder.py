@@ -19,6 +19,8 @@ CCACHE_ENVIRONMENT = {
     "CMAKE_C_COMPILER_LAUNCHER": "ccache",
     "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
     "CCACHE_DIR": CCACHE_DIR,
+    # ccache empties its default one of "old" files, and with the clock put ahead those are in use.
+    "CCACHE_TEMPDIR": "/tmp/ccache",
     # Every source was unpacked moments ago, and none changes during the build.
     "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime",
 }
