@@ -161,6 +161,8 @@ class TileLang(ConanFile):
             variables["TILELANG_CUDA_INCLUDE_DIR"] = str(self._copy_of("cuda-headers") / "include")
         if self.options.with_compiler:
             variables["Z3_ROOT"] = str(self._copy_of("z3"))
+            # A search would try the toolchain file's folders, in Conan's cache, before Z3_ROOT.
+            variables["TILELANG_Z3_INCLUDE_DIR"] = str(self._copy_of("z3") / "include")
             variables["TILELANG_SHIP_Z3"] = True
         if self.options.with_python:
             variables["TILELANG_INSTALL_PYTHONDIR"] = PYTHON_DIR
