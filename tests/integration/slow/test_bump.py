@@ -31,6 +31,7 @@ def test_bump_resolve_and_build_the_runtime(tmp_path):
         resolve(GitTree(repository.parent))
     assert "resolved" in succeeds(tlpkg(*bump))
 
-    succeeds(tlpkg("release", here, "--runtime-only"))
+    # That release's HIP stub throws where there is no ROCm, so its plug-in fails %check.
+    succeeds(tlpkg("release", here, "--runtime-only", "--without=rocm"))
     version = tlpkg("run", here, "--install=tilelang-runtime", "tilelang-run", "--version", cwd=tmp_path)
     assert NEIGHBOUR in succeeds(version)
