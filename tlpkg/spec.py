@@ -53,9 +53,13 @@ def synchronised(workspace: Workspace, pins: Pins) -> str:
             number for number, line in enumerate(sections.package) if re.match(r"Patch\d|# patches/", line)
         ]
         sections.package.data[listed[0] : listed[-1] + 1] = _patch_lines(workspace)
-    # A spec that differs in spacing alone stays as it was typed.
-    typed = read_text(workspace.spec)
-    return typed if typed.split() == str(spec).split() else str(spec)
+    # A spec that differs only in the spaces that end its lines stays as it was typed.
+    typed, wanted = read_text(workspace.spec), str(spec)
+    return typed if _trimmed_lines(typed) == _trimmed_lines(wanted) else wanted
+
+
+def _trimmed_lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.splitlines()]
 
 
 def _rpm_version(version: str) -> str:

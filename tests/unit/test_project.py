@@ -36,6 +36,12 @@ def test_spaces_at_the_ends_of_lines_are_no_drift(checkout):
     assert drift.problems(checkout) == []
 
 
+def test_a_patch_line_joined_to_a_comment_is_mended(checkout):
+    replace_in(checkout.spec, "# patches/tvm\n", "# patches/tvm ")
+    assert drift.synchronise(checkout) == ["tilelang.spec"]
+    assert drift.problems(checkout) == []
+
+
 @pytest.mark.parametrize(("mistake", "cause"), [("Nmae:", "Unknown tag: Nmae"), ("\0Name:", "null")])
 def test_a_spec_that_rpm_cannot_read_is_refused_with_the_cause(checkout, mistake, cause):
     replace_in(checkout.spec, "\nName:", f"\n{mistake}")
