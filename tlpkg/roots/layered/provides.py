@@ -53,7 +53,8 @@ def _libraries(stage: Stage, root: LayeredRoot, layers: Collection[Layer]) -> li
     cached = root.administer(stage, ["ldconfig", "-p", "-r", ROOT_MOUNT]).splitlines()
     paths = [line.split(" => ")[1] for line in cached if " => " in line]
     paths += [path for layer in layers for path in layer.private_libraries]
-    real = sorted(set(stage.run(root.command(["realpath", *paths])).splitlines()))
+    # The loader's cache also lists a SONAME that no file has, as for Debian's MPI.
+    real = sorted(set(stage.run(root.command(["realpath", *_present(stage, root, paths)])).splitlines()))
     found = stage.run(["/usr/lib/rpm/elfdeps", "--provides", *map(root.on_host, real)])
     # rpm makes each library with a GNU hash table require this of the loader.
     return [*found.splitlines(), "rtld(GNU_HASH)"]
