@@ -45,6 +45,7 @@ class TileLang(ConanFile):
     options: Any = {
         "with_cuda": [True, False],
         "with_rocm": [True, False],
+        "with_rpc": [True, False],
         "with_compiler": [True, False],
         "with_python": [True, False],
     }
@@ -52,6 +53,7 @@ class TileLang(ConanFile):
     options_description = {
         "with_cuda": "The CUDA plug-in and, with the compiler, the headers that CUDA kernels include",
         "with_rocm": "The ROCm plug-in and, with the compiler, the headers that HIP kernels include",
+        "with_rpc": "tilelang-rpc, the server that runs and times kernels for another machine",
         "with_compiler": "The compiler libraries, for passes written in C++",
         "with_python": "The language itself, and tilelang-compile for tilelang_add_kernel",
     }

@@ -259,6 +259,18 @@ Requires:       %{name}-tvm-ffi-devel = %{version}-%{release}
 Headers, a CMake package and a pkg-config file for C and C++ programs that run
 kernels exported from TileLang, and RPM macros for packaging those kernels.
 
+%package runtime-rpc
+Summary:        Server that runs TileLang kernels for another machine
+License:        MIT AND Apache-2.0
+Requires:       %{name}-runtime%{?_isa} = %{version}-%{release}
+# The server half of the RPC code in TileLang's fork.
+Provides:       bundled(tvm) = %{tvm_version}
+
+%description runtime-rpc
+Lets a machine that has the TileLang compiler run, time and tune kernels on this
+one, which needs neither Python nor the compiler. It is not a service, and opens
+no port unless told to: the client starts it through a command such as ssh.
+
 %package -n python3-%{name}-runtime
 Summary:        Run kernels exported from TileLang in Python
 License:        MIT
@@ -498,6 +510,8 @@ done
 %files runtime -f runtime.files
 
 %files runtime-devel -f runtime-devel.files
+
+%files runtime-rpc -f runtime-rpc.files
 
 %files -n python3-%{name}-runtime -f runtime-python.files
 

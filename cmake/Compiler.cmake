@@ -32,6 +32,10 @@ _tilelang_add_compiler_objects(tvm hot hot)
 _tilelang_add_compiler_objects(tvm cold cold)
 _tilelang_add_compiler_objects(tilelang cold cold)
 
+# What tilelang.remote needs besides TVM's own client.
+_tilelang_add_compiler_objects(tvm remote cold)
+target_sources(tvm_remote_objects PRIVATE "${runtime_dir}/tilelang-rpc/client.cc")
+
 # Only these files see z3's and LLVM's settings, so the rest are the same objects whichever is used.
 set(z3_sources)
 tilelang_move_sources(compiler_sources z3_sources "/z3_prover_on\\.cc$")

@@ -4,6 +4,7 @@ import tarfile
 
 import pytest
 
+from tests.rpc_by_hand import check_saxpy_through
 from tests.run_cases import RunCases, Tool
 from tests.support import EXAMPLES, SAXPY_OUTPUT, TOOLCHAIN, WORK, System
 from tlpkg.release.dist import Dist
@@ -42,6 +43,11 @@ def test_the_cuda_plugin_loads(emulator, mounts, built):
     info = emulator.run(f"{PREFIX}/run", "--info", readable=mounts)
     assert f"plug-in: {PREFIX}/" in info
     assert "libcudart was not found" in info
+
+
+def test_a_kernel_runs_through_the_server(emulator, mounts, exported):
+    server = emulator.root.command(["qemu-aarch64", f"{PREFIX}/bin/tilelang-rpc"], readable=mounts)
+    check_saxpy_through(server, exported("cpu") / "saxpy.so")
 
 
 def test_a_program_is_cross_built_against_it(emulator, mounts, exported, tmp_path):

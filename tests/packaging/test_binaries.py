@@ -9,6 +9,7 @@ from packaging.version import Version
 
 # What manylinux_2_28 allows: EL8's glibc, and GCC 7's libraries.
 FLOOR = {"GLIBC": "2.28", "GLIBCXX": "3.4.24", "CXXABI": "1.3.11", "GCC": "7.0.0"}
+PROGRAMS = {"tilelang-run", "tilelang-rpc"}
 
 
 @pytest.fixture(scope="module")
@@ -18,9 +19,9 @@ def binaries(repository, payload):
         for package in repository.binaries.values()
         if not package.is_debug
         for path in payload(package).rglob("*")
-        if (".so" in path.name or path.name == "tilelang-run") and not path.is_symlink()
+        if (".so" in path.name or path.name in PROGRAMS) and not path.is_symlink()
     }
-    assert "tilelang-run" in found
+    assert found.keys() >= PROGRAMS
     return found
 
 

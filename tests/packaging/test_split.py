@@ -8,7 +8,8 @@ import pytest
 GPU = r"lib(cuda|nvrtc|amdhip|hiprtc)|cuda-|hipcc|tilelang-(runtime-)?(cuda|rocm)"
 COMPILER = r"^tilelang(\(x86-64\)|\(aarch-64\))?$|libz3|python"
 MUST_NOT_NEED = {
-    "tilelang-runtime": f"{GPU}|{COMPILER}",
+    "tilelang-runtime": f"{GPU}|{COMPILER}|-rpc",
+    "tilelang-runtime-rpc": f"{GPU}|{COMPILER}",
     "tilelang-runtime-cuda": rf"rocm|hip|libcuda\.so|{COMPILER}",
     "tilelang-runtime-rocm": f"cuda|{COMPILER}",
     "tilelang-runtime-devel": f"{GPU}|{COMPILER}",

@@ -7,6 +7,7 @@ from tests.spec_queries import DISTRIBUTIONS, rpmspec
 
 RUNTIME = {
     *("tilelang-runtime", "tilelang-runtime-devel", "tilelang-runtime-cuda", "tilelang-runtime-rocm"),
+    "tilelang-runtime-rpc",
     *("tilelang-tvm-ffi", "tilelang-tvm-ffi-devel", "python3-tilelang-runtime"),
 }
 EVERYTHING = RUNTIME | {

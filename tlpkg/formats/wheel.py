@@ -19,7 +19,7 @@ from tlpkg.sources.repack import read_tarball
 from tlpkg.sources.tarballs import tree_tarballs
 
 # tvm-ffi comes from its own wheel, as a second one would have a second registry.
-LEFT_OUT = re.compile("tvm-ffi|-devel$|^python3-tilelang-runtime$")
+LEFT_OUT = re.compile("tvm-ffi|-devel$|-rpc$|^python3-tilelang-runtime$")
 DIST_INFO = "cmake/dist_info.py"
 LOAD_Z3 = """
 
