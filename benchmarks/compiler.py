@@ -3,6 +3,7 @@
 Usage: compiler.py ours|wheel UPSTREAM_EXAMPLES
 """
 
+import gc
 import hashlib
 import json
 import os
@@ -71,6 +72,8 @@ sources: dict[str, str] = {}
 
 @contextmanager
 def timed(name: str) -> Iterator[None]:
+    # Or a full collection, which walks all of torch, lands on whichever kernel is being timed.
+    gc.collect()
     start = cpu_seconds()
     yield
     seconds[name] = cpu_seconds() - start
