@@ -17,6 +17,7 @@ from tlpkg.sources import conda
 
 LOCK = DATA_DIR / "layers.lock"
 HEADER = "# Written by `tlpkg lock`: the files that each list of conda packages stands for.\n"
+COMPILEALL = ("-I", "-m", "compileall", "-q", "-j0", "-x", r"/lib/python3\.\d+/(.*/)?tests?/")
 
 
 @functools.cache
@@ -64,14 +65,29 @@ def installed(stage: Stage, cache: Cache, layers: Mapping[str, Layer]) -> dict[s
         if layer.python:
             hook = folder / f"lib/python{layer.python}/site-packages/distribution.pth"
             hook.write_text(f"import site; site.addsitedir({site_packages(layer.python)!r})\n")
+        if _has_python(layer):
+            _compile_byte_code(stage, folder, prefix)
 
     def entry(prefix: str, layer: Layer) -> Path:
         code = file_sha256(Path(toolset.__file__)) if layer.toolset else None
-        key = key_of(prefix, pins_of(layer), layer.prefix_links, layer.python, layer.toolset, code)
+        inputs = [prefix, pins_of(layer), layer.prefix_links, layer.python, layer.toolset, code]
+        key = key_of(*inputs, *(COMPILEALL if _has_python(layer) else ()))
         return cache.entry("conda", key, functools.partial(install, prefix, layer))
 
     with_packages = {prefix_of(name, layer): layer for name, layer in layers.items() if layer.conda}
     return {prefix: entry(prefix, layer) for prefix, layer in with_packages.items()}
+
+
+def _has_python(layer: Layer) -> bool:
+    return any(spec.startswith("python=") for spec in layer.conda)
+
+
+def _compile_byte_code(stage: Stage, folder: Path, prefix: str) -> None:
+    """Much of conda's is stale or missing, and a read-only root would compile it at every start."""
+    stage.note(f"compiling the Python files of {prefix}")
+    libraries = [path.parent for path in folder.glob("lib/python3.[0-9][0-9]/os.py")]
+    # A few files are for other releases of Python, and do not compile.
+    stage.run([folder / "bin/python3", *COMPILEALL, "-s", folder, "-p", prefix, *libraries], statuses=(0, 1))
 
 
 def site_packages(python: str) -> str:
