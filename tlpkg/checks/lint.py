@@ -1,5 +1,6 @@
 """Drift, the runtime's ABI, and rpmlint with Fedora's configuration. A warning is a failure."""
 
+import os
 import sys
 from pathlib import Path, PurePosixPath
 
@@ -34,5 +35,17 @@ def lint_packages(stage: Stage, workspace: Workspace, repository: Repository) ->
     ]
     packages = [package.path for package in repository.packages]
     stage.progress(f"{len(packages)} packages")
-    stage.run([Path(sys.executable).with_name("rpmlint"), "--strict", *options, *packages])
+    with workspace.cache.scratch() as programs:
+        # With rpm2archive, most of rpmlint's time goes into gzipping each payload to unpack it again.
+        _link_programs(programs, but="rpm2archive")
+        stage.run(
+            [Path(sys.executable).with_name("rpmlint"), "--strict", *options, *packages],
+            env={**os.environ, "PATH": str(programs)},
+        )
     return [Check("runtime ABI", passed=1), Check("rpmlint", passed=len(packages))]
+
+
+def _link_programs(folder: Path, *, but: str) -> None:
+    found = {path.name: path for place in reversed(os.get_exec_path()) for path in Path(place).glob("*")}
+    for name in found.keys() - {but}:
+        (folder / name).symlink_to(found[name].absolute())
