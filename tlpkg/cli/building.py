@@ -213,7 +213,9 @@ def run(workspace: Workspace, lists: tuple[str, ...], weak_deps: bool, command: 
 
 
 @click.command()
-@click.argument("groups", nargs=-1, type=click.Choice(["size", "product", "library", "build", "commands"]))
+@click.argument(
+    "groups", nargs=-1, type=click.Choice(["size", "product", "library", "build", "loop", "commands"])
+)
 @json_option
 @with_dist_locked
 def bench(workspace: Workspace, groups: tuple[str, ...], as_json: bool) -> None:

@@ -16,6 +16,7 @@ from tlpkg.publish.site import Site
 from tlpkg.release import pipeline
 from tlpkg.release.dist import RECORD, SBOM, STATEMENT, TARGET, Dist
 from tlpkg.rpm.repository import PACKAGES
+from tlpkg.workflows.bench.loop import released
 from tlpkg.workflows.bench.measure import Row, cost_of
 
 TIMES_THE_USUAL = 10
@@ -28,9 +29,7 @@ COMMANDS = (
 
 def rows(workspace: Workspace) -> Iterator[Row]:
     target = load_matrix(workspace.project).target()
-    pipeline.build(workspace, target)
-    pipeline.lint(workspace)
-    pipeline.smoke(workspace)
+    released(workspace)
     pipeline.build_conan(workspace, target)
     pipeline.check_conan(workspace)
     with stage("bench-commands", workspace.logs) as current, workspace.cache.scratch() as scratch:

@@ -12,7 +12,7 @@ from tlpkg.core.files import write_text
 from tlpkg.core.ledger import Ledger
 from tlpkg.project.workspace import Workspace
 from tlpkg.rpm.repository import Repository
-from tlpkg.workflows.bench import building, commands, product
+from tlpkg.workflows.bench import building, commands, loop, product
 from tlpkg.workflows.bench.measure import Row
 
 GROUPS = {
@@ -20,6 +20,7 @@ GROUPS = {
     "product": product.speed_rows,
     "library": product.library_rows,
     "build": building.rows,
+    "loop": loop.rows,
     "commands": commands.rows,
 }
 
