@@ -134,6 +134,11 @@ patches:
     patch_type: bugfix
     patch_source: 'tilelang-packaging; Upstream-Status: Pending'
     base_path: build/conan-source
+  - patch_file: patches/tilelang/0103-Check-that-a-layout-is-injective-with-plain-integers.patch
+    patch_description: Check that a layout is injective with plain integers
+    patch_type: bugfix
+    patch_source: 'tilelang-packaging; Upstream-Status: Pending'
+    base_path: build/conan-source
 requirements:
   0.1.16:
     dlpack: dlpack/1.3@tilelang#aa894bba530df8c28cf4e5bf53a4c0d4
@@ -141,7 +146,7 @@ requirements:
     cutlass: cutlass/4.1.0@tilelang#43b589467d6054d497308d0fe72cfcb8
     composable-kernel: composable-kernel/1.2.0@tilelang#b03c63441b0186f75990b545eab6a15a
     tvm-ffi: tvm-ffi/0.1.11@tilelang#734fa50bff02dd1839c22e88d0af22b3
-    tvm: tilelang-tvm/0.1.16@tilelang#2bddfea26301e33d8aa58d000b143129
+    tvm: tilelang-tvm/0.1.16@tilelang#6f3271e9bb6b627818718d8d722d1d93
     cmake: cmake/4.5.2@tilelang#bf9d47606116170056ea7d83f494577c
     ninja: ninja/1.13.2@tilelang#8bcb1da99c0bcaffc8b741908fa1fc75
     z3: z3/4.15.4@tilelang#3c3a0b777a8a4aa384c60df2b41b510d
@@ -227,6 +232,7 @@ cmake_inputs:
 - patches/tilelang/0100-Keep-nvcc-out-of-headers-that-a-kernel-does-not-use.patch
 - patches/tilelang/0101-Do-not-collect-garbage-during-the-import.patch
 - patches/tilelang/0102-Invert-a-fragment-once-for-all-the-candidates-that-a.patch
+- patches/tilelang/0103-Check-that-a-layout-is-injective-with-plain-integers.patch
 - patches/tvm/0001-Let-a-parent-project-read-TVM-s-source-lists.patch
 - patches/tvm/0002-Drop-TOPI-s-unused-using-directives.patch
 - patches/tvm/0003-Load-the-installed-libraries-and-GPU-plug-ins-by-exa.patch

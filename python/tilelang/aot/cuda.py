@@ -17,8 +17,8 @@ from .tools import ANONYMOUS_FILE, run_tool
 
 # Every kernel gets all of these, so that one precompiled header serves an architecture. They only
 # declare things, unlike math.h, whose macros would change a kernel that had not asked for it.
-HEADERS = ("nvrtc_std", "reduce", "scan", "ldsm", "threadblock_swizzle", "debug")
-COPY_AND_MMA_HEADERS = ("copy", "instruction/mma")
+HEADERS = ("nvrtc_std", "reduce", "scan", "ldsm", "threadblock_swizzle", "debug", "copy")
+MMA_HEADERS = ("instruction/mma",)
 HOPPER_HEADERS = ("instruction/wgmma", "intrin", "barrier", "copy_sm90")
 ANONYMOUS_ASSERT = """#ifndef NDEBUG
 #undef assert
@@ -88,6 +88,8 @@ class CudaCompiler:
             f"-DCUDART_VERSION={major * 1000 + minor * 10}",
             # nvcc gets the kernels that use the other shapes.
             "-DTL_WGMMA_BASIC_SHAPES_ONLY",
+            # What libcu++ chooses for nvcc. Expanding its macros for 16 is half of a small compile.
+            "-D_CCCL_META_UNROLL_LIMIT=10",
             *(f"-I{folder}" for folder in discover_cuda_include_paths(os.fspath(home))),
         ]
         for_ptxas: list[str] = []
@@ -98,7 +100,7 @@ class CudaCompiler:
                 for_ptxas += match[1].split(",")
             elif not NVRTC_IMPLIES.fullmatch(option):
                 return False
-        headers = (*HEADERS, *COPY_AND_MMA_HEADERS, *(HOPPER_HEADERS if name == "90a" else ()))
+        headers = (*HEADERS, *(HOPPER_HEADERS if name == "90a" else MMA_HEADERS))
         prelude = ANONYMOUS_ASSERT + "".join(
             f"#include <tl_templates/cuda/{header}.h>\n" for header in headers
         )
