@@ -3,15 +3,18 @@
 import os
 import re
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
 from packaging.version import Version
 
 from tests.borrowed_compiler import BorrowedCompiler
-from tests.support import System, compiler_for
+from tests.forking import forking
+from tests.shared_roots import shared_roots
+from tests.support import PYTHON, System, compiler_for
 from tlpkg.checks.smoke import NOT_DECLARED
-from tlpkg.core.cache import Cache
+from tlpkg.core.cache import Cache, key_of
 from tlpkg.core.stage import stage
 from tlpkg.project.workspace import Workspace
 from tlpkg.release.dist import Dist
@@ -94,27 +97,45 @@ def has_hipcc(target, pytestconfig):
 
 
 @pytest.fixture(scope="session")
-def system(workspace, target, backend, repository, step, built, only_if, has_hipcc):
+def of_this_run(tmp_path_factory):
+    """A cache that is common to xdist's workers."""
+    base = tmp_path_factory.getbasetemp()
+    return Cache(base.parent if "PYTEST_XDIST_WORKER" in os.environ else base)
+
+
+@pytest.fixture(scope="session")
+def system(workspace, target, backend, repository, step, built, only_if, has_hipcc, of_this_run):
     """system(*packages): a clean root after `dnf install`, with weak dependencies off.
 
-    Tests share it, unless they ask for a `private` one to change.
+    Tests share it, unless they ask for a `private` one to change. With `caching`, g++ does not
+    compile the same preprocessed text twice, which suits a test to which g++ is only a tool.
     """
-    shared = {}
     lacks = system_named(layered_backend_for(workspace, target).system).lacks
-    with ExitStack() as roots:
+    with ExitStack() as own, shared_roots(of_this_run) as shared:
 
-        def install(*packages, weak=False, private=False):
+        def install(*packages, weak=False, private=False, caching=False):
             built(*packages)
             only_if(has_hipcc or HIP_COMPILER not in packages, "hipcc")
             for name in lacks:
                 only_if(name not in packages, name)
-            key = object() if private else (frozenset(packages), weak)
-            if key not in shared:
-                root = roots.enter_context(root_with(step, backend, repository, packages, weak=weak))
-                shared[key] = System(root, step)
-            return shared[key]
+            make = partial(root_with, step, backend, repository, packages, weak=weak)
+            key = key_of(sorted(set(packages)), weak)
+            root = own.enter_context(make()) if private else shared(key, make)
+            return System(root, step, workspace.cache.folder("assembly") if caching else None)
 
         yield install
+
+
+@pytest.fixture(scope="session")
+def warm_python(system, target, tmp_path_factory):
+    """python3-tilelang alone, for tests that are about neither its import nor g++."""
+    plain = system(*PYTHON, caching=True)
+    # mock runs one command at a time in a root, so a server would keep all others out.
+    if target.toolchain == "mock":
+        yield plain
+    else:
+        with forking(plain, tmp_path_factory.mktemp("work")) as forked:
+            yield forked
 
 
 @pytest.fixture(scope="session")
@@ -129,20 +150,17 @@ def from_pip(wheelhouse, step):
 
 
 @pytest.fixture(scope="session")
-def exported(workspace, target, system, step, built, only_if, tmp_path_factory):
+def exported(workspace, target, system, step, built, only_if, of_this_run):
     """exported(architecture): a folder of kernels from the target's compiler, or from a borrowed one."""
-    # Its parent is common to xdist's workers.
-    base = tmp_path_factory.getbasetemp()
-    cache = Cache(base.parent if "PYTEST_XDIST_WORKER" in os.environ else base)
 
     def export(architecture):
         if "python3-tilelang" in target.packages:
-            python = system(*compiler_for(architecture)).python
+            python = system(*compiler_for(architecture), caching=True).python
         else:
             only_if(not architecture.startswith("gfx"), "hipcc")
             built(*["tilelang-runtime-cuda"] * architecture.startswith("sm"))
             python = BorrowedCompiler(workspace, target, step, architecture).python
-        return cache.entry(
+        return of_this_run.entry(
             "kernels", architecture, lambda folder: python("export_kernels.py", architecture, at=folder)
         )
 

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from tlpkg.core.stage import Stage
 from tlpkg.project.manifest import EVERYTHING, copy_project
 from tlpkg.project.variation import USUAL
 from tlpkg.project.workspace import PROJECT_DIR
-from tlpkg.roots.backend import HOME, Root
+from tlpkg.roots.backend import ENVIRONMENT, HOME, Root
 
 PYTHON = ("python3-tilelang",)
 TOOLCHAIN = ("cmake", "gcc-c++", "ninja-build")
@@ -21,6 +22,12 @@ TOOLCHAIN = ("cmake", "gcc-c++", "ninja-build")
 EXAMPLES = "/tmp/examples"
 PROGRAMS = "/tmp/programs"
 WORK = "/tmp/work"
+CACHING = {
+    "PATH": f"{PROGRAMS}/caching:{ENVIRONMENT['PATH']}",
+    # CMake would take c++.
+    "CXX": "g++",
+    "ASSEMBLY_CACHE": "/tmp/assembly",
+}
 SAXPY_OUTPUT = "12 24 36 48\n"
 
 
@@ -77,13 +84,18 @@ def compiler_for(architecture):
 class System:
     root: Root
     stage: Stage
+    # Where g++ keeps its work between tests and releases, if it may.
+    assembly_cache: Path | None = None
 
-    def attempt(
+    def command(
         self, *command, at=None, readable=None, writable=None, variation=USUAL, network=False, **environment
     ):
-        """Run `command`, with the folder `at` as its writable current folder."""
+        """What runs `command`, with the folder `at` as its writable current folder."""
+        if self.assembly_cache:
+            environment = CACHING | environment
+            writable = {CACHING["ASSEMBLY_CACHE"]: self.assembly_cache, **(writable or {})}
         mounts = {EXAMPLES: PROJECT_DIR / "examples", PROGRAMS: PROJECT_DIR / "tests/installed/programs"}
-        sandboxed = self.root.command(
+        return self.root.command(
             command,
             readable=mounts | (readable or {}),
             environment=environment,
@@ -92,6 +104,9 @@ class System:
             variation=variation,
             network=network,
         )
+
+    def attempt(self, *command, **options):
+        sandboxed = self.command(*command, **options)
         return subprocess.run(sandboxed, capture_output=True, text=True, stdin=subprocess.DEVNULL)
 
     def run(self, *command, **options):

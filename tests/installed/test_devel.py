@@ -78,14 +78,14 @@ def test_installed_tree_can_be_moved(system, repository, saxpy, tmp_path, built)
     )
 
 
-def test_out_of_tree_pass_builds_and_runs_from_python(system, tmp_path):
-    system("tilelang-devel", *TOOLCHAIN).build(f"{EXAMPLES}/pass", at=tmp_path)
+def test_out_of_tree_pass_builds_and_runs_from_python(system, warm_python, tmp_path):
+    system("tilelang-devel", *TOOLCHAIN, caching=True).build(f"{EXAMPLES}/pass", at=tmp_path)
     command = ["python3", f"{EXAMPLES}/count_copies.py", "build/libcount_copies.so"]
-    assert system(*PYTHON).run(*command, at=tmp_path) == "3\n"
+    assert warm_python.run(*command, at=tmp_path) == "3\n"
 
 
 def test_add_kernel_compiles_during_the_build_and_again_after_a_change(system, tmp_path):
-    builder = system(*DEVEL, *PYTHON)
+    builder = system(*DEVEL, *PYTHON, caching=True)
     check_ahead_of_time_example(tmp_path, lambda *command: builder.run(*command, at=tmp_path))
 
 
@@ -96,11 +96,11 @@ def test_add_kernel_without_the_compiler_says_what_to_install(system, tmp_path):
     assert "Install python3-tilelang" in " ".join(error.split())
 
 
-def test_compile_takes_a_jit_function_and_keeps_the_output_when_it_fails(system, tmp_path):
+def test_compile_takes_a_jit_function_and_keeps_the_output_when_it_fails(system, warm_python, tmp_path):
     shutil.copy(PROJECT_DIR / "tests/installed/programs/jit_kernel.py", tmp_path)
     command = ["tilelang-compile", "-a", "cpu", "-o", "my kernel.so", "jit_kernel.py"]
-    system(*PYTHON).run(*command, "scale", "length=4", "factor=2.5", at=tmp_path)
-    assert "no kernel named scael" in system(*PYTHON).error_of(*command, "scael", at=tmp_path)
+    warm_python.run(*command, "scale", "length=4", "factor=2.5", at=tmp_path)
+    assert "no kernel named scael" in warm_python.error_of(*command, "scael", at=tmp_path)
     np.save(tmp_path / "x.npy", np.arange(4, dtype="float32"))
     system("tilelang-runtime").run("tilelang-run", "./my kernel.so", "x.npy", "-o", "y.npy", at=tmp_path)
     assert np.load(tmp_path / "y.npy").tolist() == [0, 2.5, 5, 7.5]

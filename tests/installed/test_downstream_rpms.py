@@ -215,7 +215,7 @@ def test_tlpkg_run_names_what_a_file_cannot_have(theirs, workspace, tmp_path):
 
 
 def test_the_example_builds_installs_and_runs(system, workspace, tmp_path):
-    builder = system(*PACKAGER, "python3-tilelang", "tilelang-cuda")
+    builder = system(*PACKAGER, "python3-tilelang", "tilelang-cuda", caching=True)
     spec = [f"--define=_sourcedir {EXAMPLES}/package", f"{EXAMPLES}/package/example-kernels.spec"]
     builder.run(*RPMBUILD, "--without=rocm", *spec, at=tmp_path)
     shutil.copy(packages_in(tmp_path)["example-kernels"].path, tmp_path / "kernels.rpm")

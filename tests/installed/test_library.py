@@ -14,7 +14,7 @@ import pytest
 from tests.conftest import OTHERS
 from tests.support import EXAMPLES, PROGRAMS, PYTHON, SAXPY_OUTPUT, TOOLCHAIN, WORK, compiler_for, replace_in
 
-NVCC_VERSION = "from tilelang.contrib import nvcc; print(*nvcc.get_nvcc_version()[:2], sep='.', end='')"
+NVCC_VERSION = "set -- /usr/local/cuda*/bin/nvcc; $1 --version"
 PROGRAMS_HERE = Path(__file__).parent / "programs"
 FILL = """
 import tilelang.language as T
@@ -28,7 +28,8 @@ def fill(Out: T.Tensor((1,), "int32")):
 
 def nvrtc_of(compiler):
     """Only the NVRTC of nvcc's own release is used."""
-    return f"nvidia-cuda-nvrtc=={compiler.run('python3', '-c', NVCC_VERSION)}.*"
+    [release] = re.findall(r"release (\d+\.\d+)", compiler.run("sh", "-c", NVCC_VERSION))
+    return f"nvidia-cuda-nvrtc=={release}.*"
 
 
 def fill_source(value, imports="", prelude=None):
@@ -77,14 +78,14 @@ class Project:
 
 
 @pytest.fixture
-def project(system, tmp_path):
+def project(warm_python, tmp_path):
     shutil.copy(PROGRAMS_HERE / "styles.py", tmp_path)
-    return Project(system("python3-tilelang"), tmp_path)
+    return Project(warm_python, tmp_path)
 
 
 @pytest.fixture
 def with_nvrtc(system, from_pip, tmp_path):
-    compiler = system(*compiler_for("sm_90a"))
+    compiler = system(*compiler_for("sm_90a"), caching=True)
     options = {"readable": from_pip(nvrtc_of(compiler)), "PYTHONPATH": f"{EXAMPLES}:{OTHERS}"}
     return Project(compiler, tmp_path, options)
 
@@ -211,7 +212,7 @@ def test_a_refusal_names_its_cause_and_changes_no_file(project, command, cause):
 
 
 def test_a_source_gets_torch_when_it_imports_it(system, tmp_path):
-    project = Project(system(*PYTHON, "python3dist(torch)"), tmp_path)
+    project = Project(system(*PYTHON, "python3dist(torch)", caching=True), tmp_path)
     project.write({"k.py": fill_source("T.dtype(torch.int16).bits", "import torch")})
     project.compile("-a cpu -o k.so k.py fill")
     assert project.result("k.so", "fill") == [16]
@@ -267,14 +268,15 @@ def test_nvrtc_does_the_work_and_gives_a_kernel_the_same_bytes_by_every_route(wi
 
 
 def test_each_architecture_is_built_and_nvcc_takes_what_nvrtc_cannot(with_nvrtc, tmp_path):
-    with_nvrtc.write({"k.py": fill_source(1, prelude="static_assert(EXIT_FAILURE == 1);\n")})
+    needs_nvcc = "#if __CUDA_ARCH__ == 800\nstatic_assert(EXIT_FAILURE == 1);\n#endif\n"
+    with_nvrtc.write({"k.py": fill_source(1, prelude=needs_nvcc)})
     with_nvrtc.compile("-a sm_80 -a sm_90a -o k.tllib --depfile k.d k.py fill")
     assert [each["architecture"] for each in variants(tmp_path / "k.tllib")] == ["sm_80", "sm_90a"]
     assert "stdlib.h" in (tmp_path / "k.d").read_text()
 
 
 def test_add_library_builds_the_example_and_follows_its_manifest(system, tmp_path):
-    builder = system(*PYTHON, "tilelang-runtime-devel", *TOOLCHAIN)
+    builder = system(*PYTHON, "tilelang-runtime-devel", *TOOLCHAIN, caching=True)
     builder.run("cp", "-r", "--no-preserve=mode", EXAMPLES, "my examples", at=tmp_path)
     builder.build("my examples/library", "-DARCHITECTURES=cpu", at=tmp_path)
     assert builder.run("build/app", "build/kernels.tllib", at=tmp_path) == SAXPY_OUTPUT

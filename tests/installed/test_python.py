@@ -9,7 +9,7 @@ WITH_TORCH = (*BARE, "python3dist(torch)")
 def test_cpu_gemm_matches_torch_and_exports_cold_and_warm(system, tmp_path):
     """tilelang 3062."""
     for _ in ("cold", "warm"):
-        system(*WITH_TORCH).python("cpu_gemm.py", at=tmp_path, TILELANG_CACHE_DIR="cache")
+        system(*WITH_TORCH, caching=True).python("cpu_gemm.py", at=tmp_path, TILELANG_CACHE_DIR="cache")
         exports = list(tmp_path.glob("*.so"))
         assert len(exports) == 2
         for export in exports:
@@ -31,10 +31,10 @@ def test_import_is_quiet_and_maps_one_tvm_ffi_and_no_gpu_library(system):
 
 
 def test_kernels_run_on_numpy_arrays_and_return_them(system):
-    assert "dtype mismatch" in system(*BARE).python("frameworks.py", "numpy")
+    assert "dtype mismatch" in system(*BARE, caching=True).python("frameworks.py", "numpy")
 
 
-def test_without_torch_no_other_code_sees_one_and_what_needs_it_says_so(system, tmp_path):
+def test_without_torch_no_other_code_sees_one_and_what_needs_it_says_so(warm_python, tmp_path):
     script = """
 import importlib.util, sys, tilelang
 from tilelang.autotuner import AutoTuner
@@ -53,7 +53,7 @@ for needs_it in (
 """
     # The autotuner reads its function's source.
     (tmp_path / "needs.py").write_text(script)
-    assert system(*BARE).run("python3", "needs.py", at=tmp_path) == "torch True\n" * 4
+    assert warm_python.run("python3", "needs.py", at=tmp_path) == "torch True\n" * 4
 
 
 def test_torch_imported_after_tilelang_is_the_one_that_it_uses(system):
@@ -66,9 +66,9 @@ print(T.dtype(torch.bfloat16), T.float16.as_torch() is torch.float16, backend)
     assert system(*WITH_TORCH).run("python3", "-c", script) == "bfloat16 True cython\n"
 
 
-def test_an_argument_that_is_no_dtype_is_not_taken_for_one(system):
+def test_an_argument_that_is_no_dtype_is_not_taken_for_one(warm_python):
     script = "import tilelang.language as T; print(T.reinterpret(T.uint64(0), dtype='handle').dtype)"
-    assert system(*BARE).run("python3", "-c", script) == "handle\n"
+    assert warm_python.run("python3", "-c", script) == "handle\n"
 
 
 def test_numpy_knows_tilelangs_extended_types_where_ml_dtypes_is_installed(system):
@@ -76,7 +76,7 @@ def test_numpy_knows_tilelangs_extended_types_where_ml_dtypes_is_installed(syste
     assert system(*BARE, "python3dist(ml-dtypes)").run("python3", "-c", script) == "bfloat16\n"
 
 
-def test_every_locator_names_something_that_exists(system):
+def test_every_locator_names_something_that_exists(warm_python):
     script = """
 import os, tilelang, tvm, tvm_ffi
 found = [tilelang.libinfo.find_lib_path(name) for name in ("tilelang", "tvm_runtime", "tvm_compiler")]
@@ -86,7 +86,7 @@ locators = [name for name in dir(tvm_ffi.libinfo) if name.startswith("find_") an
 found += [getattr(tvm_ffi.libinfo, name)() for name in locators]
 print(len(locators), [path for path in found if not os.path.exists(path)])
 """
-    assert system(*BARE).run("python3", "-c", script) == "7 []\n"
+    assert warm_python.run("python3", "-c", script) == "7 []\n"
 
 
 def test_a_cmake_project_finds_tvm_ffi_as_it_does_pips(system, tmp_path):

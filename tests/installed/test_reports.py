@@ -38,7 +38,7 @@ def test_import_through_links_with_an_empty_environment_and_no_cuda(system, tmp_
 
 def test_venv_with_its_own_tvm_ffi(system, from_pip, tmp_path):
     """tilelang 2367: one libtvm_ffi, whichever the environment has."""
-    python = system(*PYTHON, "python3-pip")
+    python = system(*PYTHON, "python3-pip", caching=True)
     python.run("python3", "-m", "venv", "--without-pip", "--system-site-packages", "venv", at=tmp_path)
     [others] = mounts = from_pip("apache-tvm-ffi==0.1.12")
     [site] = tmp_path.glob("venv/lib/python3*/site-packages")
@@ -68,7 +68,9 @@ def test_with_apache_tvm_installed_ours_is_loaded(system, from_pip):
     [others] = mounts = from_pip("apache-tvm==0.25.0")
     assert (mounts[others] / "tvm/__init__.py").exists()
     path = f"{others}:{EXAMPLES}"
-    assert others not in system(*PYTHON).python("saxpy.py", "cpu", readable=mounts, PYTHONPATH=path)
+    assert others not in system(*PYTHON, caching=True).python(
+        "saxpy.py", "cpu", readable=mounts, PYTHONPATH=path
+    )
 
 
 def test_a_tvm_that_is_already_imported_is_named(system, tmp_path):

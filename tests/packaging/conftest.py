@@ -1,10 +1,9 @@
 import pytest
 
-from tlpkg.core.cache import Cache
-
 
 @pytest.fixture(scope="session")
-def payload(step, tmp_path_factory):
+def payload(step, of_this_run):
     """payload(package): a folder with its files."""
-    cache = Cache(tmp_path_factory.mktemp("payloads"))
-    return lambda package: cache.entry("rpms", package.path.name, lambda folder: package.unpack(step, folder))
+    return lambda package: of_this_run.entry(
+        "rpms", package.path.name, lambda folder: package.unpack(step, folder)
+    )

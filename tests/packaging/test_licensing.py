@@ -11,9 +11,15 @@ from tlpkg.sources.fetch import fetch
 from tlpkg.sources.repack import cut_trees
 
 # Spelled so that this file does not match itself.
-PROPRIETARY = re.compile(
-    rb"Nvidia[P]roprietary|PROPRIETARY an[d]|NVIDIA intellectua[l] property|is strictl[y] prohibited"
-)
+PROPRIETARY = [
+    phrase.replace(b"|", b"")
+    for phrase in (
+        b"Nvidia|Proprietary",
+        b"PROPRIETARY |and",
+        b"NVIDIA |intellectual property",
+        b"is strictly |prohibited",
+    )
+]
 LICENSE_WORDING = {
     "MIT": "Permission is hereby granted, free of charge",
     "Apache-2.0": "Apache License",
@@ -29,6 +35,10 @@ VERSION_SOURCES = {
     "hip-headers": ("hip-headers/include/hip/hip_version.h", r"#define HIP_VERSION_M\w+ (\d+)"),
     "half": ("tilelang/src/tl_templates/cpp/half.hpp", r"// Version (\d+)\.(\d+)\.(\d+)"),
 }
+
+
+def is_proprietary(content):
+    return any(phrase in content for phrase in PROPRIETARY)
 
 
 @pytest.fixture(scope="module")
@@ -49,20 +59,20 @@ def test_the_scan_recognises_what_upstream_ships(workspace, step):
     flagged = {
         path.name
         for path, file in cut_trees(archive, {"x": suspects})["x"].items()
-        if PROPRIETARY.search(file.content)
+        if is_proprietary(file.content)
     }
     assert {"cuda.h", "__init__.py"} <= flagged
 
 
 def test_source_package_holds_nothing_proprietary(source_files):
     assert len(source_files) > 1000
-    assert [name for name, content in source_files.items() if PROPRIETARY.search(content)] == []
+    assert [name for name, content in source_files.items() if is_proprietary(content)] == []
 
 
 def test_no_binary_or_debug_package_holds_anything_proprietary(repository, payload):
     assert "tilelang-debugsource" in repository.binaries
     files = (path for package in repository.binaries.values() for path in payload(package).rglob("*"))
-    assert [path for path in files if path.is_file() and PROPRIETARY.search(path.read_bytes())] == []
+    assert [path for path in files if path.is_file() and is_proprietary(path.read_bytes())] == []
 
 
 def test_each_licence_has_its_text_in_the_package_or_one_that_it_requires(repository, payload):

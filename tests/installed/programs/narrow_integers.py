@@ -1,7 +1,6 @@
-"""Call JIT kernels with what their integers can and cannot hold. Prints each outcome, as JSON."""
+"""Call JIT kernels with what their integers can and cannot hold. Prints the outcomes, as JSON."""
 
 import json
-import sys
 
 import tilelang
 import tilelang.language as T
@@ -42,8 +41,8 @@ def ending_in_seven(*shape):
     return tensor
 
 
-def outcomes(program, *calls):
-    kernel = tilelang.compile(program, out_idx=[-1], target="c", execution_backend=sys.argv[1])
+def outcomes(adapter, program, *calls):
+    kernel = tilelang.compile(program, out_idx=[-1], target="c", execution_backend=adapter)
     for arguments in calls:
         try:
             yield kernel(*arguments).item()
@@ -53,18 +52,18 @@ def outcomes(program, *calls):
 
 m, n = T.dynamic("m"), T.dynamic("n")
 long, wide, small = ending_in_seven(2**31 + 8), ending_in_seven(2**16, 2**15 + 1), ending_in_seven(4)
-results = {
-    "dimension": outcomes(last_element((n,)), [long], [long[9:]]),
-    "int64 dimension": outcomes(last_element((T.dynamic("n", "int64"),)), [long]),
-    "many elements": outcomes(last_element((m, n)), [wide]),
-    "stride": outcomes(last_element((2,), (n,)), [long[:: 2**31 + 7]], [small[::3]]),
-    "product": outcomes(
-        blocks(m, n), [wide], [long[: 2**31 - 255].view(1, -1)], [long[: 2**31 - 256].view(1, -1)]
-    ),
-    "scalar": outcomes(add, [2**31, 0, small], [0, -129, small], [-(2**31), 127, small]),
-    "fixed": outcomes(last_element((4,)), [small[:3]], [torch.empty(2**32 + 4, dtype=torch.int8)], [wide]),
+for_both = {
+    "dimension": (last_element((n,)), [long], [long[9:]]),
+    "int64 dimension": (last_element((T.dynamic("n", "int64"),)), [long]),
+    "many elements": (last_element((m, n)), [wide]),
+    "product": (blocks(m, n), [wide], [long[: 2**31 - 255].view(1, -1)], [long[: 2**31 - 256].view(1, -1)]),
+    "scalar": (add, [2**31, 0, small], [0, -129, small], [-(2**31), 127, small]),
+    "fixed": (last_element((4,)), [small[:3]], [torch.empty(2**32 + 4, dtype=torch.int8)], [wide]),
 }
-if sys.argv[1] == "cython":
-    # On the CPU, that backend cannot compile a kernel with a symbol for a stride.
-    del results["stride"]
-print(json.dumps({name: list(each) for name, each in results.items()}))
+# On the CPU, the cython backend cannot compile a kernel with a symbol for a stride.
+strided = {"stride": (last_element((2,), (n,)), [long[:: 2**31 + 7]], [small[::3]])}
+results = {
+    adapter: {name: list(outcomes(adapter, *case)) for name, case in cases.items()}
+    for adapter, cases in {"tvm_ffi": for_both | strided, "cython": for_both}.items()
+}
+print(json.dumps(results))

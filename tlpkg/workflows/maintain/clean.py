@@ -18,7 +18,7 @@ GROUPS = {
         "upstream-outcomes",
         "borrowed-compilers",
     ),
-    "ccache": ("ccache",),
+    "ccache": ("ccache", "assembly"),
 }
 
 
