@@ -134,8 +134,8 @@ patches:
     patch_type: bugfix
     patch_source: 'tilelang-packaging; Upstream-Status: Pending'
     base_path: build/conan-source
-  - patch_file: patches/tilelang/0103-Check-that-a-layout-is-injective-with-plain-integers.patch
-    patch_description: Check that a layout is injective with plain integers
+  - patch_file: patches/tilelang/0103-Answer-simple-questions-about-indices-with-plain-int.patch
+    patch_description: Answer simple questions about indices with plain integers
     patch_type: bugfix
     patch_source: 'tilelang-packaging; Upstream-Status: Pending'
     base_path: build/conan-source
@@ -232,7 +232,7 @@ cmake_inputs:
 - patches/tilelang/0100-Keep-nvcc-out-of-headers-that-a-kernel-does-not-use.patch
 - patches/tilelang/0101-Do-not-collect-garbage-during-the-import.patch
 - patches/tilelang/0102-Invert-a-fragment-once-for-all-the-candidates-that-a.patch
-- patches/tilelang/0103-Check-that-a-layout-is-injective-with-plain-integers.patch
+- patches/tilelang/0103-Answer-simple-questions-about-indices-with-plain-int.patch
 - patches/tvm/0001-Let-a-parent-project-read-TVM-s-source-lists.patch
 - patches/tvm/0002-Drop-TOPI-s-unused-using-directives.patch
 - patches/tvm/0003-Load-the-installed-libraries-and-GPU-plug-ins-by-exa.patch

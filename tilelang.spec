@@ -137,7 +137,7 @@ Patch1020:      0081-Export-kernels-reproducibly-with-their-signatures.patch
 Patch1100:      0100-Keep-nvcc-out-of-headers-that-a-kernel-does-not-use.patch
 Patch1101:      0101-Do-not-collect-garbage-during-the-import.patch
 Patch1102:      0102-Invert-a-fragment-once-for-all-the-candidates-that-a.patch
-Patch1103:      0103-Check-that-a-layout-is-injective-with-plain-integers.patch
+Patch1103:      0103-Answer-simple-questions-about-indices-with-plain-int.patch
 # patches/tvm
 Patch2001:      0001-Let-a-parent-project-read-TVM-s-source-lists.patch
 Patch2002:      0002-Drop-TOPI-s-unused-using-directives.patch

@@ -14,6 +14,8 @@ from tilelang.env import env
 
 _Binary = TypeVar("_Binary")
 
+NO_16BIT_MATH = "-DTL_NO_16BIT_MATH"
+
 # All that the code generator writes by itself: its includes, then kernels, declared and defined.
 _GENERATED = re.compile(
     r"""
@@ -57,7 +59,7 @@ def switches_for(code: str, options: Sequence[str]) -> list[str]:
     if not re.search(r"std::(?!numeric_limits)", code):
         switches.append("-DCUTLASS_NO_HOST_LIBRARY")
         if not re.search(r"asin|acos|atan|log1p|hypot|ldexp", code):
-            switches.append("-DTL_NO_16BIT_MATH")
+            switches.append(NO_16BIT_MATH)
         if not re.search(r"CumSum|CumMax|Scan|cuda::", code):
             switches.append("-DTL_NO_SCAN")
     return switches

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tilelang import _toolkit
-from tilelang._header_switches import compile_with_switches
+from tilelang._header_switches import NO_16BIT_MATH, compile_with_switches, switches_for
 from tilelang.contrib import nvcc
 from tilelang.contrib.cuda_include import discover_cuda_include_paths
 
@@ -92,6 +92,8 @@ class CudaCompiler:
             "-D_CCCL_META_UNROLL_LIMIT=10",
             *(f"-I{folder}" for folder in discover_cuda_include_paths(os.fspath(home))),
         ]
+        # Each set of switches needs precompiled headers of its own, so only this, the largest, is used.
+        for_nvrtc += {NO_16BIT_MATH}.intersection(switches_for(code, options))
         for_ptxas: list[str] = []
         for option in options:
             if option in ours or NVRTC_TAKES.fullmatch(option):
