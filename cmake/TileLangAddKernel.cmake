@@ -1,19 +1,21 @@
 # tilelang_add_kernel(<name> SOURCE <file.py> ARCHITECTURE <cpu|sm_90a|gfx942|...>...
 #                     [KERNEL <function>] [ARGUMENTS <name=value>...] [OUT_IDX <index>...]
-#                     [OUTPUT <file>] [OPTIONS <option>...] [DEPENDS <file or target>...])
+#                     [WINNERS <file>] [OUTPUT <file>] [OPTIONS <option>...] [DEPENDS <file or target>...])
 #
 # tilelang_add_library(<name> MANIFEST <kernels.toml> [ARCHITECTURES <architecture>...]
-#                      [OUTPUT <file>] [OPTIONS <option>...] [DEPENDS <file or target>...])
+#                      [WINNERS <file>] [OUTPUT <file>] [OPTIONS <option>...] [DEPENDS <file or target>...])
 #
 # Each adds the target <name>, which compiles kernels ahead of time to OUTPUT, and again whenever a
 # file that they were made from changes. The target's property TILELANG_KERNEL_FILE is that file.
 #
 # OUTPUT defaults to <name>.so in the current binary folder, or to <name>.tllib for a library, which a
 # kernel for several architectures is too. KERNEL defaults to <name>. ARCHITECTURES replace the
-# manifest's. OPTIONS go to tilelang-compile, as in OPTIONS --jobs=4 --memory=8G.
+# manifest's, and so does WINNERS, the file that tilelang-compile --tune has written.
+# OPTIONS go to tilelang-compile, as in OPTIONS --jobs=4 --memory=8G.
 # TILELANG_PYTHON names another Python than the installation's, such as one with your own torch.
 
-# Reads the caller's arg_OUTPUT, arg_OPTIONS and arg_DEPENDS. Further arguments go to tilelang-compile.
+# Reads the caller's arg_OUTPUT, arg_WINNERS, arg_OPTIONS and arg_DEPENDS.
+# Further arguments go to tilelang-compile.
 function(_tilelang_add_compilation name input suffix comment)
   # Searched for at each run, so that another Conan package takes effect. It runs on this machine.
   unset(TILELANG_COMPILE_PROGRAM CACHE)
@@ -28,6 +30,10 @@ function(_tilelang_add_compilation name input suffix comment)
   endif()
   get_filename_component(output "${arg_OUTPUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
   set(depfile "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.d")
+  if(arg_WINNERS)
+    get_filename_component(winners "${arg_WINNERS}" ABSOLUTE)
+    list(APPEND arg_OPTIONS "--winners=${winners}")
+  endif()
   # A kernel has host code, which must suit the program that loads it.
   set(host_compiler)
   if(CMAKE_CXX_COMPILER)
@@ -53,7 +59,7 @@ function(_tilelang_add_compilation name input suffix comment)
 endfunction()
 
 function(tilelang_add_kernel name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE;KERNEL;OUTPUT"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE;KERNEL;WINNERS;OUTPUT"
                         "ARCHITECTURE;ARGUMENTS;OUT_IDX;OPTIONS;DEPENDS")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "tilelang_add_kernel(${name}): unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
@@ -79,7 +85,7 @@ function(tilelang_add_kernel name)
 endfunction()
 
 function(tilelang_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MANIFEST;OUTPUT" "ARCHITECTURES;OPTIONS;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MANIFEST;WINNERS;OUTPUT" "ARCHITECTURES;OPTIONS;DEPENDS")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "tilelang_add_library(${name}): unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   elseif(NOT arg_MANIFEST)

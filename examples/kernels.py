@@ -6,8 +6,18 @@ from tvm.tirx import PrimFunc
 LOG2_E = 1.4426950408889634
 
 
-def gemm(rows: int, columns: int, depth: int, tile: int = 128, step: int = 64, stages: int = 3) -> PrimFunc:
+def gemm(
+    rows: int,
+    columns: int,
+    depth: int,
+    tile: int = 128,
+    step: int = 64,
+    stages: int = 3,
+    tile_columns: int | None = None,
+    threads: int = 256,
+) -> PrimFunc:
     """C = A @ B in float16. On Hopper the pipelined copies become TMA loads."""
+    across = tile_columns or tile
 
     @T.prim_func
     def gemm(
@@ -15,22 +25,24 @@ def gemm(rows: int, columns: int, depth: int, tile: int = 128, step: int = 64, s
         B: T.Tensor((depth, columns), "float16"),
         C: T.Tensor((rows, columns), "float16"),
     ):
-        with T.Kernel(T.ceildiv(columns, tile), T.ceildiv(rows, tile), threads=256) as (x, y):
+        with T.Kernel(T.ceildiv(columns, across), T.ceildiv(rows, tile), threads=threads) as (x, y):
             a = T.alloc_shared((tile, step), "float16")
-            b = T.alloc_shared((step, tile), "float16")
-            total = T.alloc_fragment((tile, tile), "float32")
+            b = T.alloc_shared((step, across), "float16")
+            total = T.alloc_fragment((tile, across), "float32")
             T.clear(total)
             for k in T.Pipelined(T.ceildiv(depth, step), num_stages=stages):
                 T.copy(A[y * tile, k * step], a)
-                T.copy(B[k * step, x * tile], b)
+                T.copy(B[k * step, x * across], b)
                 T.gemm(a, b, total)
-            T.copy(total, C[y * tile, x * tile])
+            T.copy(total, C[y * tile, x * across])
 
     return gemm
 
 
-def attention(heads: int, length: int, width: int, tile: int = 64, stages: int = 2) -> PrimFunc:
-    """softmax(Q K^T / sqrt(width)) V, one tile of keys at a time. `tile` divides `length`."""
+def attention(
+    heads: int, length: int, width: int, tile: int = 64, stages: int = 2, keys: int = 64, threads: int = 128
+) -> PrimFunc:
+    """softmax(Q K^T / sqrt(width)) V, for `tile` queries and `keys` keys at a time. Both divide `length`."""
     shape = (heads, length, width)
     scale = LOG2_E / width**0.5
     by_rows = T.GemmWarpPolicy.FullRow
@@ -42,12 +54,12 @@ def attention(heads: int, length: int, width: int, tile: int = 64, stages: int =
         V: T.Tensor(shape, "float16"),
         Out: T.Tensor(shape, "float16"),
     ):
-        with T.Kernel(length // tile, heads, threads=128) as (block, head):
+        with T.Kernel(length // tile, heads, threads=threads) as (block, head):
             q = T.alloc_shared((tile, width), "float16")
-            k = T.alloc_shared((tile, width), "float16")
-            v = T.alloc_shared((tile, width), "float16")
-            scores = T.alloc_fragment((tile, tile), "float32")
-            weights = T.alloc_shared((tile, tile), "float16")
+            k = T.alloc_shared((keys, width), "float16")
+            v = T.alloc_shared((keys, width), "float16")
+            scores = T.alloc_fragment((tile, keys), "float32")
+            weights = T.alloc_shared((tile, keys), "float16")
             mixed = T.alloc_fragment((tile, width), "float32")
             peak = T.alloc_fragment((tile,), "float32")
             decay = T.alloc_fragment((tile,), "float32")
@@ -58,15 +70,15 @@ def attention(heads: int, length: int, width: int, tile: int = 64, stages: int =
             T.clear(mixed)
             T.clear(mass)
             T.fill(peak, -T.infinity("float32"))
-            for step in T.Pipelined(length // tile, num_stages=stages):
-                T.copy(K[head, step * tile : (step + 1) * tile, :], k)
+            for step in T.Pipelined(length // keys, num_stages=stages):
+                T.copy(K[head, step * keys : (step + 1) * keys, :], k)
                 T.clear(scores)
                 T.gemm(q, k, scores, transpose_B=True, policy=by_rows)
                 T.copy(peak, decay)
                 T.reduce_max(scores, peak, dim=1, clear=False)
                 for i in T.Parallel(tile):
                     decay[i] = T.exp2((decay[i] - peak[i]) * scale)
-                for i, j in T.Parallel(tile, tile):
+                for i, j in T.Parallel(tile, keys):
                     scores[i, j] = T.exp2((scores[i, j] - peak[i]) * scale)
                 T.reduce_sum(scores, added, dim=1)
                 for i in T.Parallel(tile):
@@ -74,7 +86,7 @@ def attention(heads: int, length: int, width: int, tile: int = 64, stages: int =
                 for i, j in T.Parallel(tile, width):
                     mixed[i, j] *= decay[i]
                 T.copy(scores, weights)
-                T.copy(V[head, step * tile : (step + 1) * tile, :], v)
+                T.copy(V[head, step * keys : (step + 1) * keys, :], v)
                 T.gemm(weights, v, mixed, policy=by_rows)
             for i, j in T.Parallel(tile, width):
                 Out[head, block * tile + i, j] = mixed[i, j] / mass[i]

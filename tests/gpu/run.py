@@ -4,6 +4,7 @@ cloudpickle, ml-dtypes, numpy, psutil and tqdm. It installs nothing."""
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -40,7 +41,7 @@ def detect_architecture():
 
 def with_compiler(*arguments):
     [site] = BUNDLE.glob("compiler/usr/lib64/python3*/site-packages")
-    run(sys.executable, *arguments, PYTHONPATH=str(site), TILELANG_CACHE_DIR="cache")
+    return run(sys.executable, *arguments, PYTHONPATH=str(site), TILELANG_CACHE_DIR="cache")
 
 
 def through_python(architecture, other):
@@ -122,6 +123,12 @@ def other_frameworks():
             print(f"not run, as this host has no {module}: {' '.join(program)}")
 
 
+def tuning(architecture):
+    command = (BUNDLE / "tuning.py", architecture, BUNDLE / "compiler/usr/bin/tilelang-compile")
+    for options in ([], ["--remote", shlex.quote(str(RUNTIME / "bin/tilelang-rpc"))]):
+        yield from json.loads(with_compiler(*command, *options))
+
+
 def streams():
     passed = attempt(build("streams.cc"), "saxpy.so").returncode == 0
     return passed, "C++: eight threads on eight streams, each after a failed allocation"
@@ -154,6 +161,7 @@ def main():
             *through_loader(),
             *other_frameworks(),
             *outputs(),
+            *tuning(architecture),
             streams(),
             *refusals(),
         ]

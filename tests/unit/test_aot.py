@@ -1,11 +1,8 @@
 """The parts of tilelang.aot that need no compiler: manifests, arguments and depfiles."""
 
 import contextlib
-import importlib
 import inspect
 import subprocess
-import sys
-import types
 from pathlib import Path
 
 import pytest
@@ -13,12 +10,10 @@ import tomlkit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-# Under another name, since importing its parent package loads the compiler.
-sys.modules["aot"] = types.ModuleType("aot")
-sys.modules["aot"].__path__ = [str(Path(__file__).parents[2] / "python/tilelang/aot")]
-arguments, depfile, errors, manifest, request = (
-    importlib.import_module(f"aot.{name}")
-    for name in ("arguments", "depfile", "errors", "manifest", "request")
+from tests.unit.aot import modules
+
+arguments, depfile, errors, manifest, request = modules(
+    "arguments", "depfile", "errors", "manifest", "request"
 )
 
 SMALLEST = 'architectures = ["sm_80"]\n[[kernel]]\nname = "gemm"\nsource = "k.py"\n'

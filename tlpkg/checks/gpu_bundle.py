@@ -19,7 +19,13 @@ BUNDLE_TOP = "tilelang-gpu-smoke"
 RUNTIME = ["tilelang-tvm-ffi", "tilelang-runtime", "tilelang-runtime-cuda"]
 # Two trees, so that the C++ half runs where no compiler is.
 TREES = {
-    "runtime": [*RUNTIME, "tilelang-runtime-devel", "tilelang-tvm-ffi-devel", "python3-tilelang-runtime"],
+    "runtime": [
+        *RUNTIME,
+        "tilelang-runtime-rpc",
+        "tilelang-runtime-devel",
+        "tilelang-tvm-ffi-devel",
+        "python3-tilelang-runtime",
+    ],
     "compiler": [
         *RUNTIME,
         *("tilelang", "tilelang-cuda", "python3-tilelang"),

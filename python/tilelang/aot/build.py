@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +33,23 @@ def _family(variant: Variant) -> str:
     )
 
 
+def prepare_workers(kinds: Collection[str]) -> None:
+    """What they will share, for targets of these kinds."""
+    if "cuda" in kinds and (library := nvrtc.find()):
+        nvrtc.load(library)
+    # Or each worker's collector would copy the pages that it shares with this process.
+    gc.freeze()
+    gc.enable()
+
+
+def compile_variant(variant: Variant, scratch: Path, *, shares_headers: bool) -> SharedObject:
+    """In a worker."""
+    # So that a worker that is stopped leaves nothing behind.
+    tempfile.tempdir = os.environ["TMPDIR"] = os.fspath(scratch)
+    variant.install_callbacks()
+    return compile_program(variant.program, scratch if shares_headers else None)
+
+
 def build(variants: Sequence[Variant], resources: Resources) -> list[SharedObject]:
     cache = resources.cache
     keys = {variant: key_of(variant.program) for variant in variants if cache and variant.is_cacheable}
@@ -40,19 +57,12 @@ def build(variants: Sequence[Variant], resources: Resources) -> list[SharedObjec
     missing = [variant for variant in variants if variant not in made]
     if resources.shows_progress and made:
         print(f"[{len(made)}/{len(variants)}] from the cache", file=sys.stderr)
-    if any(variant.program.kind == "cuda" for variant in missing) and (library := nvrtc.find()):
-        nvrtc.load(library)
     families = Counter(map(_family, missing))
-    # Or each worker's collector would copy the pages that it shares with this process.
-    gc.freeze()
-    gc.enable()
+    prepare_workers({variant.program.kind for variant in missing})
     with tempfile.TemporaryDirectory(prefix="tilelang-") as scratch:
 
         def work(variant: Variant) -> SharedObject:
-            # So that a worker that is stopped leaves nothing behind.
-            tempfile.tempdir = os.environ["TMPDIR"] = scratch
-            variant.install_callbacks()
-            return compile_program(variant.program, Path(scratch) if families[_family(variant)] > 1 else None)
+            return compile_variant(variant, Path(scratch), shares_headers=families[_family(variant)] > 1)
 
         with closing(run_all(missing, work, resources.cores, resources.memory)) as results:
             for variant, result in results:

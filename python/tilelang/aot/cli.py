@@ -7,6 +7,7 @@ import signal
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from tilelang import env
 
 from . import toolchain
 from .architectures import target_for
+from .arguments import converted
 from .build import Resources, build
 from .cache import Cache
 from .depfile import format_depfile
@@ -22,14 +24,15 @@ from .errors import BuildError
 from .files import EXECUTABLE, write_whole
 from .library import write_library
 from .manifest import read_manifest
-from .plan import plan
+from .plan import Tracer, plan
 from .request import Request, Typed
-from .sources import Sources
 from .without_torch import restarting_for_torch
 from .workers import usable_cores, usable_memory
 
 USAGE = """%(prog)s -a ARCHITECTURE... -o FILE [option]... SOURCE KERNEL [NAME=VALUE]...
-       %(prog)s --library MANIFEST -o FILE [option]..."""
+       %(prog)s --library MANIFEST -o FILE [option]...
+       %(prog)s --tune [--remote COMMAND] ..., where -o is optional"""
+TUNED = "--after-tuning"
 
 
 def _architecture(text: str) -> str:
@@ -80,7 +83,7 @@ def _parse() -> argparse.Namespace:
         type=_architecture,
         help="cpu, sm_90a, gfx942, ...",
     )
-    add("-o", "--output", type=Path, required=True, metavar="FILE")
+    add("-o", "--output", type=Path, metavar="FILE")
     add("--out-idx", type=int, action="append", metavar="INDEX", help="a parameter that is an output")
     add("--depfile", type=Path, metavar="FILE", help="list what the build has read here, for make or Ninja")
     add("-j", "--jobs", type=_count, metavar="COUNT", help="kernels at once (default: one for each core)")
@@ -92,13 +95,35 @@ def _parse() -> argparse.Namespace:
     add("--nvcc", action="store_true", help="use nvcc even where NVRTC is installed")
     add("-q", "--quiet", action="store_true", help="show no progress")
     add("--version", action="version", version=f"%(prog)s {tilelang.__version__}")
+    add = parser.add_argument_group("autotuned kernels").add_argument
+    add("--winners", type=Path, metavar="FILE", help="the configurations that tuning has chosen")
+    add("--tune", action="store_true", help="choose those that it lacks, by timing them on a device")
+    add("--retune", action="store_true", help="the same, for those that it has too")
+    add("--remote", metavar="COMMAND", help="reach the device so, as in 'ssh gpu-host tilelang-rpc'")
+    add(
+        "--input",
+        action="append",
+        default=[],
+        type=_keyword,
+        metavar="NAME=VALUE",
+        help="a dynamic size, a scalar or a tensor's .npy file to time the kernel with",
+    )
+    add(TUNED, action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_intermixed_args()
-    if options.library and (options.source or options.out_idx):
-        parser.error("with --library, kernels and their out_idx belong in the manifest")
+    options.tune |= options.retune
+    if not options.output and (options.depfile or not options.tune):
+        parser.error("the following arguments are required: -o/--output")
+    if not options.tune and (options.remote is not None or options.input):
+        parser.error("--remote and --input go with --tune")
+    if options.remote is not None and not options.remote.strip():
+        parser.error("--remote is empty")
+    if options.library and (options.source or options.out_idx or options.input):
+        parser.error("with --library, kernels, their out_idx and their inputs belong in the manifest")
     if not options.library and not (options.kernel and options.architecture):
         parser.error("give -a, SOURCE and KERNEL, or --library")
-    if twice := [name for name, count in Counter(name for name, _ in options.arguments).items() if count > 1]:
-        parser.error(f"{twice[0]} is given twice")
+    for pairs in (options.arguments, options.input):
+        if twice := [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]:
+            parser.error(f"{twice[0]} is given twice")
     return options
 
 
@@ -106,11 +131,15 @@ def _requests(options: argparse.Namespace) -> list[Request]:
     if options.library:
         requests = read_manifest(options.library, options.architecture)
     else:
-        arguments = dict(options.arguments)
+        inputs = {name: converted(name, value, None) for name, value in options.input}
+        asked = {"arguments": dict(options.arguments), "out_idx": options.out_idx, "inputs": inputs}
         requests = [
-            Request(None, options.source, options.kernel, architecture, arguments, out_idx=options.out_idx)
+            Request(None, options.source, options.kernel, architecture, **asked)
             for architecture in dict.fromkeys(options.architecture)
         ]
+    if options.winners:
+        winners = options.winners.absolute() if options.library else options.winners
+        requests = [replace(each, winners=winners) for each in requests]
     if options.nvcc:
         return [
             replace(each, pass_configs=each.pass_configs | {"tl.cuda_compiler": "nvcc"}) for each in requests
@@ -129,29 +158,61 @@ def _refuse_overwriting(outputs: list[Path], inputs: Iterable[Path]) -> None:
             raise BuildError(f"will not overwrite {output}, which is a source")
 
 
-def _cache(options: argparse.Namespace, start: Path) -> Cache | None:
+def _cache_folder(options: argparse.Namespace) -> Path | None:
     if options.no_cache or not env.is_cache_enabled():
         return None
-    return Cache(start / (options.cache_dir or Path(env.get_cache_write_dir(), "exports")))
+    return Path(options.cache_dir or Path(env.get_cache_write_dir(), "exports")).absolute()
+
+
+def _resources(options: argparse.Namespace, cache: Path | None, shows_progress: bool) -> Resources:
+    cores, memory = options.jobs or usable_cores(), options.memory or usable_memory()
+    return Resources(cores, memory, Cache(cache) if cache else None, shows_progress)
+
+
+def _tune(
+    options: argparse.Namespace, requests: list[Request], tracer: Tracer, start: Path, cache: Path | None
+) -> None:
+    # A plain build has no use for these.
+    from .tuning import run
+    from .tuning.bench_process import BenchProcess
+
+    settings = run.Options(options.remote, options.retune, bool(options.architecture), options.quiet, cache)
+    with closing(BenchProcess(options.remote, start)) as bench:
+        with restarting_for_torch(start):
+            subjects = run.pending(run.find_subjects(requests, tracer), bench, settings)
+        if subjects:
+            run.tune(subjects, tracer, bench, _resources(options, cache, False), settings)
+
+
+def _start_again_to_build(start: Path) -> None:
+    """The user's Python has run out of turn, which could make the file differ from a plain build's."""
+    launcher = sys.orig_argv[: len(sys.orig_argv) - len(sys.argv) + 1]
+    sys.stdout.flush()
+    os.chdir(start)
+    os.execv(sys.executable, [*launcher, TUNED, *sys.argv[1:]])
 
 
 def _run(options: argparse.Namespace) -> None:
-    start, requests = Path.cwd(), _requests(options)
+    start, requests, cache = Path.cwd(), _requests(options), _cache_folder(options)
     outputs = [path for path in (options.output, options.depfile) if path]
     # A manifest's paths, and those that its sources open, start at its own folder.
     folder = options.library.absolute().parent if options.library else start
-    sources = Sources()
+    tracer = Tracer()
     os.chdir(folder)
+    if options.tune and not options.after_tuning:
+        _tune(options, requests, tracer, start, cache)
+        if options.output:
+            _start_again_to_build(start)
+        return
     with restarting_for_torch(start):
-        variants = plan(requests, sources)
-    inputs = sources.inputs().union(*(toolchain.files(variant.program.kind) for variant in variants))
+        variants = plan(requests, tracer)
+    inputs = tracer.sources.inputs().union(*(toolchain.files(variant.program.kind) for variant in variants))
+    inputs |= {folder / request.winners for request in requests if request.winners}
     inputs |= {start / options.library} if options.library else set()
     _refuse_overwriting([start / path for path in outputs], inputs)
 
     is_library = bool(options.library) or len(variants) > 1
-    cores, memory = options.jobs or usable_cores(), options.memory or usable_memory()
-    shows_progress = is_library and not options.quiet
-    made = build(variants, Resources(cores, memory, _cache(options, start), shows_progress))
+    made = build(variants, _resources(options, cache, is_library and not options.quiet))
 
     os.chdir(start)
     headers = {header for each in made for header in each.headers}

@@ -2,9 +2,8 @@
 
 import difflib
 import inspect
-import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from types import ModuleType
 from typing import Any
 
@@ -17,12 +16,19 @@ from tvm.tirx import PrimFunc
 
 from .architectures import target_for
 from .arguments import converted
+from .choices import Arguments, Choices
 from .errors import BuildError
 from .program import Program, as_list
 from .request import Built, Python, Request
+from .signature import checked_outputs
 from .sources import Sources
 
-Arguments = dict[str, Any]
+
+@dataclass(frozen=True)
+class Traced:
+    program: Program
+    # The parameters that a call from Python would get back, and so would not pass.
+    returned: list[int]
 
 
 def _member(module: ModuleType, source: str, name: str, what: str) -> Any:
@@ -36,12 +42,16 @@ def _member(module: ModuleType, source: str, name: str, what: str) -> Any:
     return found
 
 
+def evaluated(value: Python, request: Request, module: ModuleType, **names: Any) -> Any:
+    return eval(value.expression, {"T": T, "architecture": request.architecture, **vars(module), **names})
+
+
 def _values(request: Request, module: ModuleType, parameters: Mapping[str, inspect.Parameter]) -> Arguments:
     values = {}
     for name, value in request.arguments.items():
         parameter = parameters.get(name)
         if isinstance(value, Python):
-            value = eval(value.expression, {"T": T, "architecture": request.architecture, **vars(module)})
+            value = evaluated(value, request, module)
         elif isinstance(value, Built):
             value = value.value
         else:
@@ -54,26 +64,6 @@ def _values(request: Request, module: ModuleType, parameters: Mapping[str, inspe
 
 def _hashable(value: Any) -> Any:
     return tuple(map(_hashable, value)) if type(value) is list else value
-
-
-def _untuned(kernel: Any, given: Arguments, request: Request) -> Arguments:
-    """Tuning needs a GPU. In its place: the defaults, or else the first configuration that fits."""
-    configs = list(kernel.configs(**given) if callable(kernel.configs) else kernel.configs)
-    parameters = kernel.jit_impl.signature.parameters
-    missing = [name for name in (configs[0] if configs else ()) if name in parameters and name not in given]
-    if not missing:
-        return {}
-    chosen = {name: parameters[name].default for name in missing}
-    if any(value is None or value is inspect.Parameter.empty for value in chosen.values()):
-        fitting = (config for config in configs if all(given.get(k, v) == v for k, v in config.items()))
-        if (config := next(fitting, None)) is None:
-            raise BuildError(
-                f"no autotuning configuration has these arguments: give {', '.join(missing)} too"
-            )
-        chosen = {name: value for name, value in config.items() if name not in given}
-    settings = ", ".join(f"{name}={value!r}" for name, value in chosen.items())
-    print(f"note: {request} is not tuned; it uses {settings}", file=sys.stderr)
-    return chosen
 
 
 def _from_jit(kernel: Any, arguments: Arguments, target: Any) -> Any:
@@ -101,19 +91,19 @@ def _from_function(kernel: Any, arguments: Arguments, target: Any) -> Any:
         return kernel(**arguments)
 
 
-def _program(request: Request, module: ModuleType) -> Program:
+def _traced(request: Request, module: ModuleType, configuration: Arguments) -> Traced:
     kernel = _member(module, request.source, request.function, "kernel")
     target = determine_target(target_for(request.architecture), return_object=True)
-    out_idx, configs, flags = request.out_idx, {}, []
+    returned, configs, flags = [], {}, []
     if isinstance(kernel, AutoTuneImpl | JITImpl):
         jit = kernel.jit_impl if isinstance(kernel, AutoTuneImpl) else kernel
         arguments = _values(request, module, jit.signature.parameters)
-        tuned = _untuned(kernel, arguments, request) if kernel is not jit else {}
+        tuned = dict(configuration)
         configs = normalize_pass_configs(jit.pass_configs) | normalize_pass_configs(
             tuned.pop("pass_configs", None)
         )
         flags = as_list(jit.compile_flags)
-        out_idx = as_list(jit.out_idx) or None if out_idx is None else out_idx
+        returned = as_list(jit.out_idx)
         function = _from_jit(jit, arguments | tuned, target)
     elif isinstance(kernel, PrimFunc):
         if request.arguments:
@@ -132,14 +122,16 @@ def _program(request: Request, module: ModuleType) -> Program:
     declared, configs, flags = _merge_func_compile_args(
         function, None, configs | request.pass_configs, flags + request.compile_flags
     )
-    return Program.create(
+    out_idx = returned or declared
+    program = Program.create(
         function,
         target,
         name=request.name,
-        out_idx=declared if out_idx is None else out_idx,
+        out_idx=out_idx if request.out_idx is None else request.out_idx,
         pass_configs=configs,
         compile_flags=flags,
     )
+    return Traced(program, checked_outputs(function, [int(index) for index in out_idx or ()]))
 
 
 def variants_of(request: Request, sources: Sources) -> Iterator[Request]:
@@ -158,6 +150,15 @@ def variants_of(request: Request, sources: Sources) -> Iterator[Request]:
         yield replace(request, arguments=request.arguments | built, shapes_from=None)
 
 
-def elaborate(request: Request, sources: Sources) -> Program:
+def choices_of(request: Request, sources: Sources) -> Choices | None:
+    """None unless the kernel is autotuned, and the request leaves something to choose."""
     with sources.opened(request.source) as module:
-        return _program(request, module)
+        kernel = _member(module, request.source, request.function, "kernel")
+        if not isinstance(kernel, AutoTuneImpl):
+            return None
+        return Choices.create(kernel, _values(request, module, kernel.jit_impl.signature.parameters))
+
+
+def elaborate(request: Request, sources: Sources, configuration: Arguments) -> Traced:
+    with sources.opened(request.source) as module:
+        return _traced(request, module, configuration)

@@ -1,9 +1,7 @@
 """Reads a library's manifest. docs/libraries.md describes it."""
 
-import difflib
 import re
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -12,62 +10,34 @@ from .architectures import target_for
 from .errors import BuildError
 from .library import MOST_VARIANTS
 from .request import Python, Request
+from .tables import TABLE, TEXT, TEXTS, Kind, Table, check_table, list_of, read_toml
 
-if sys.version_info >= (3, 11):  # noqa: UP036  The packages run on 3.10 too.
-    import tomllib
-else:
-    import tomli as tomllib
-
-LARGEST = 16 << 20
-
-Table = dict[str, Any]
-Kind = tuple[str, Callable[[Any], bool]]
-
-
-def _list_of(kind: type) -> Callable[[Any], bool]:
-    return lambda value: isinstance(value, list) and all(type(item) is kind for item in value)
-
-
-TEXT: Kind = "text", lambda value: isinstance(value, str) and bool(value)
-TEXTS: Kind = "a list of text", _list_of(str)
-TABLE: Kind = "a table", lambda value: isinstance(value, dict)
 SETTINGS: dict[str, Kind] = {
     "source": TEXT,
     "function": TEXT,
     "arguments": TABLE,
     "shapes": (
         'a list of one or more tables, or "SOURCE:FUNCTION"',
-        lambda value: ":" in value if isinstance(value, str) else bool(value) and _list_of(dict)(value),
+        lambda value: ":" in value if isinstance(value, str) else bool(value) and list_of(dict)(value),
     ),
-    "out_idx": ("a list of integers", _list_of(int)),
+    "out_idx": ("a list of integers", list_of(int)),
     "pass_configs": TABLE,
     "compile_flags": TEXTS,
+    "winners": TEXT,
+    "inputs": TABLE,
 }
-SHARED = {key: SETTINGS[key] for key in ("source", "pass_configs", "compile_flags")}
+SHARED = {key: SETTINGS[key] for key in ("source", "pass_configs", "compile_flags", "winners")}
 SKIP: dict[str, Kind] = {"skip": ("true or false", lambda value: isinstance(value, bool))}
 SCOPE: dict[str, Kind] = {"architectures": TEXTS, "on": TABLE}
-LIBRARY = SHARED | SCOPE | {"kernel": ("written as [[kernel]]", _list_of(dict))}
+LIBRARY = SHARED | SCOPE | {"kernel": ("written as [[kernel]]", list_of(dict))}
 KERNEL = SETTINGS | SCOPE | {"name": TEXT}
-
-
-def _check(table: Any, kinds: dict[str, Kind], where: str) -> None:
-    if not isinstance(table, dict):
-        raise BuildError(f"{where} must be a table")
-    for key, value in table.items():
-        if key not in kinds:
-            close = difflib.get_close_matches(key, kinds, n=1)
-            hint = f"did you mean {close[0]}?" if close else f"it takes {', '.join(kinds)}"
-            raise BuildError(f"{where} has an unknown key '{key}': {hint}")
-        description, fits = kinds[key]
-        if not fits(value):
-            raise BuildError(f"{key} in {where} must be {description}")
 
 
 def _check_scope(table: Table, exceptions: dict[str, Kind], known: Sequence[str], where: str) -> None:
     for architecture in table.get("architectures", ()):
         target_for(architecture)
     for pattern, settings in table.get("on", {}).items():
-        _check(settings, exceptions, f"on.{pattern} of {where}")
+        check_table(settings, exceptions, f"on.{pattern} of {where}")
         if not any(fnmatchcase(architecture, pattern) for architecture in known):
             raise BuildError(f"on.{pattern} of {where} matches none of {', '.join(known)}")
 
@@ -83,12 +53,13 @@ def _dotted(table: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 def _settings(scopes: Sequence[Table], architecture: str) -> Table:
     """Later scopes win. Tables are merged, and flags added."""
-    merged: Table = {"arguments": {}, "pass_configs": {}, "compile_flags": [], "shapes": [{}]}
+    merged: Table = {"arguments": {}, "inputs": {}, "pass_configs": {}, "compile_flags": [], "shapes": [{}]}
     for scope in scopes:
         exceptions = [on for pattern, on in scope.get("on", {}).items() if fnmatchcase(architecture, pattern)]
         for layer in (scope, *exceptions):
             merged |= layer | {
                 "arguments": merged["arguments"] | layer.get("arguments", {}),
+                "inputs": merged["inputs"] | layer.get("inputs", {}),
                 "pass_configs": merged["pass_configs"] | dict(_dotted(layer.get("pass_configs", {}))),
                 "compile_flags": merged["compile_flags"] + layer.get("compile_flags", []),
             }
@@ -104,7 +75,7 @@ def _argument(value: Any) -> Any:
 def _requests(library: Table, kernel: Table, number: int, chosen: Sequence[str]) -> Iterator[Request]:
     name: Any = kernel.get("name", kernel.get("function"))
     where = f"kernel {name}" if name and isinstance(name, str) else f"[[kernel]] number {number}"
-    _check(kernel, KERNEL, where)
+    check_table(kernel, KERNEL, where)
     if name is None:
         raise BuildError(f"{where} needs a name or a function")
     if not re.fullmatch(r"\w[\w.-]*", name):
@@ -131,14 +102,13 @@ def _requests(library: Table, kernel: Table, number: int, chosen: Sequence[str])
                 settings.get("out_idx"),
                 settings["pass_configs"],
                 settings["compile_flags"],
+                Path(settings["winners"]) if "winners" in settings else None,
+                {key: _argument(value) for key, value in settings["inputs"].items()},
             )
 
 
-def _parse(content: bytes, chosen: Sequence[str]) -> list[Request]:
-    if len(content) > LARGEST:
-        raise BuildError(f"it is larger than {LARGEST >> 20} MiB")
-    library = tomllib.loads(content.decode("utf-8-sig"))
-    _check(library, LIBRARY, "the top level")
+def _parse(library: Table, chosen: Sequence[str]) -> list[Request]:
+    check_table(library, LIBRARY, "the top level")
     requests = []
     for number, kernel in enumerate(library.get("kernel", ()), 1):
         for request in _requests(library, kernel, number, chosen):
@@ -154,14 +124,4 @@ def _parse(content: bytes, chosen: Sequence[str]) -> list[Request]:
 
 def read_manifest(path: Path, architectures: Sequence[str] = ()) -> list[Request]:
     """`architectures` replace those at the manifest's top."""
-    try:
-        with path.open("rb") as file:
-            return _parse(file.read(LARGEST + 1), architectures)
-    except OSError as error:
-        raise BuildError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise BuildError(f"{path}: it is not UTF-8 text, as TOML must be") from None
-    except RecursionError:
-        raise BuildError(f"{path}: its values are nested too deeply") from None
-    except (BuildError, ValueError) as error:
-        raise BuildError(f"{path}: {error}") from None
+    return read_toml(path, lambda library: _parse(library, architectures))

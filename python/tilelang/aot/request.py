@@ -1,6 +1,7 @@
 """What the user asks to have compiled, on the command line or in a manifest."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 
@@ -47,6 +48,10 @@ class Request:
     out_idx: list[int] | None = None
     pass_configs: dict[str, Any] = field(default_factory=dict)
     compile_flags: list[str] = field(default_factory=list)
+    # The file that says which of an autotuned kernel's configurations to use.
+    winners: Path | None = None
+    # What tuning calls the kernel with: its symbols, scalars and tensors, by name.
+    inputs: dict[str, Any] = field(default_factory=dict)
 
     def __str__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.arguments.items())

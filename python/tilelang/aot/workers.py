@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 import psutil
 
-from .errors import BuildError
+from .errors import JobError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -125,7 +125,7 @@ def run_all(
                     code = worker.stop()
                     error = f"the compiler ended with {signal.Signals(-code).name if code < 0 else code}"
                 if error is not None:
-                    raise BuildError(f"{job}: {error}")
+                    raise JobError(job, error)
                 yield job, result
             if time.monotonic() >= next_look:
                 _keep_within(memory, workers, waiting, jobs)
@@ -143,7 +143,7 @@ def _keep_within(memory: int, workers: list[_Worker], waiting: deque[int], jobs:
             return
         if worker.job is not None:
             if len(workers) == 1:
-                raise BuildError(f"{jobs[worker.job]}: it needs more than {memory >> 20} MiB: raise --memory")
+                raise JobError(jobs[worker.job], f"it needs more than {memory >> 20} MiB: raise --memory")
             waiting.appendleft(worker.job)
         workers.remove(worker)
         worker.stop()
