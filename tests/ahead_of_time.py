@@ -2,8 +2,7 @@
 
 import shutil
 
-from tests.support import SAXPY_OUTPUT, replace_in
-from tlpkg.project.workspace import PROJECT_DIR
+from tests.support import PROJECT_DIR, SAXPY_OUTPUT, replace_in
 
 
 def check_ahead_of_time_example(folder, run, *definitions):

@@ -12,7 +12,7 @@ from packaging.version import Version
 from tests.borrowed_compiler import BorrowedCompiler
 from tests.forking import forking
 from tests.shared_roots import shared_roots
-from tests.support import PYTHON, System, compiler_for
+from tests.support import PROJECT_DIR, PYTHON, System, compiler_for
 from tlpkg.checks.smoke import NOT_DECLARED
 from tlpkg.core.cache import Cache, key_of
 from tlpkg.core.stage import stage
@@ -33,7 +33,8 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session")
 def workspace():
-    return Workspace.create(Path(os.environ["TLPKG_DIST"]) if "TLPKG_DIST" in os.environ else None)
+    dist = Path(os.environ["TLPKG_DIST"]) if "TLPKG_DIST" in os.environ else None
+    return Workspace.create(dist, PROJECT_DIR)
 
 
 @pytest.fixture(scope="session")

@@ -13,12 +13,14 @@ from pathlib import Path
 from tlpkg.core.stage import Stage
 from tlpkg.project.manifest import EVERYTHING, copy_project
 from tlpkg.project.variation import USUAL
-from tlpkg.project.workspace import PROJECT_DIR
+from tlpkg.project.workspace import PACKAGE_DIR
 from tlpkg.roots.backend import ENVIRONMENT, HOME, Root
 
 PYTHON = ("python3-tilelang",)
 TOOLCHAIN = ("cmake", "gcc-c++", "ninja-build")
 # All that a root sees of the checkout.
+# With --project, this is another than the one that tlpkg runs from.
+PROJECT_DIR = Path(__file__).resolve().parents[1]
 EXAMPLES = "/tmp/examples"
 PROGRAMS = "/tmp/programs"
 WORK = "/tmp/work"
@@ -34,7 +36,7 @@ SAXPY_OUTPUT = "12 24 36 48\n"
 def tlpkg(*arguments, cwd=None, wrapper=(), **environment):
     """Run this checkout's tlpkg."""
     command = [*wrapper, sys.executable, "-m", "tlpkg", *arguments]
-    environment = {**os.environ, "PYTHONPATH": str(PROJECT_DIR), **environment}
+    environment = {**os.environ, "PYTHONPATH": str(PACKAGE_DIR.parent), **environment}
     return subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=environment)
 
 

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from tests.ahead_of_time import check_ahead_of_time_example
-from tests.support import EXAMPLES, PROGRAMS, PYTHON, SAXPY_OUTPUT, TOOLCHAIN, WORK
-from tlpkg.project.workspace import PROJECT_DIR
+from tests.support import EXAMPLES, PROGRAMS, PROJECT_DIR, PYTHON, SAXPY_OUTPUT, TOOLCHAIN, WORK
 
 DEVEL = ("tilelang-runtime-devel", *TOOLCHAIN)
 COMPILE_C = 'gcc -std=c99 -Wall -Werror "$@" $(pkg-config --cflags --libs tilelang-runtime)'

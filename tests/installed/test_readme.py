@@ -5,7 +5,7 @@ import shlex
 
 import numpy as np
 
-from tlpkg.project.workspace import PROJECT_DIR
+from tests.support import PROJECT_DIR
 
 
 def test_from_python_to_a_host_with_only_the_runtime(system, tmp_path):
