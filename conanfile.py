@@ -104,9 +104,10 @@ class TileLang(ConanFile):
 
     def compatibility(self) -> list[dict[str, Any]]:
         # The runtime's API is C, and GCC and clang share the compiler's C++ ABI. So any consumer can
-        # take a published binary, and one who wants the language can take it with more GPU variants.
+        # take a published binary, and one who wants the language or the server can take it with more
+        # GPU variants.
         variants: list[list[tuple[str, bool]]] = [[]]
-        if self.options.with_python:
+        if self.options.with_python or self.options.with_rpc:
             variants += [[("with_cuda", True)], [("with_cuda", True), ("with_rocm", True)]]
         gcc = [("compiler", "gcc"), ("compiler.libcxx", "libstdc++11"), ("build_type", "RelWithDebInfo")]
         return [

@@ -1,6 +1,7 @@
 import os
 
 from conan import ConanFile
+from conan.tools.build import can_run
 from conan.tools.cmake import CMakeDeps, CMakeToolchain
 
 
@@ -23,3 +24,8 @@ class TestPackage(ConanFile):
         toolchain.variables["WITH_PYTHON"] = bool(options.with_python)
         toolchain.generate()
         CMakeDeps(self).generate()
+
+    def test(self) -> None:
+        super().test()
+        if self.dependencies["tilelang"].options.with_rpc and can_run(self):
+            self.run("tilelang-rpc --version", env="conanrun")

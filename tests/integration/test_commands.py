@@ -38,7 +38,7 @@ def test_the_aarch64_cell_builds_and_runs_under_qemu(tmp_path):
     result = script("tlpkg", "matrix", "--json", "--dist", tmp_path, "--no-verify", "portable-aarch64")
     passed = {check["check"]: check["passed"] for check in json.loads(succeeds(result))["checks"]}
     assert passed["portable-aarch64: cross: under qemu"] > 30
-    assert passed["portable-aarch64: conan: test_package"] == 2
+    assert passed["portable-aarch64: conan: test_package"] == 3
     assert Repository.open(tmp_path / "cells/portable-aarch64").binaries["tilelang-runtime"].arch == "aarch64"
 
 

@@ -79,6 +79,12 @@ def test_each_variant_installs_locked_and_signed_and_runs_a_kernel(user, variant
     ) - {"cpu"}
 
 
+def test_the_server_has_a_binary_whichever_plugins_are_asked_for(user):
+    consumer = user()
+    consumer.conan(*INSTALL, "-pr:a=tilelang/cuda", "-o=tilelang/*:with_rpc=True", "--build=never", LOCKED)
+    assert "tilelang-rpc" in consumer.run("sh", "-c", ". generated/conanrun.sh && tilelang-rpc --version")
+
+
 def test_a_package_that_was_changed_on_the_server_is_refused(user, published):
     consumer = user()
     manifests = list(published.storage.glob("data/tilelang/**/package/**/pkgsign-manifest.json"))

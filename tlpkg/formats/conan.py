@@ -56,6 +56,7 @@ def variants_for(target: Target) -> dict[str, list[str]]:
         "cpu",
         *vendors,
         *["cuda-rocm"] * (len(vendors) == 2),
+        "rpc",
         *["compiler"] * ("compiler" in features),
     ]
     without = [
