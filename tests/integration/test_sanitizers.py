@@ -7,6 +7,7 @@ import json
 
 import pytest
 
+from tests.rpc_by_hand import check_saxpy_through
 from tests.run_cases import RunCases, Tool
 from tests.support import EXAMPLES, SAXPY_OUTPUT, TOOLCHAIN
 from tlpkg.project.workspace import PROJECT_DIR
@@ -66,6 +67,12 @@ def test_parents_program_runs_a_kernel(builder, sanitized, exported):
         builder.run("build/saxpy", "/tmp/kernels/saxpy.so", at=sanitized["at"], readable=readable)
         == SAXPY_OUTPUT
     )
+
+
+def test_the_server_runs_a_kernel(builder, sanitized, exported):
+    built = {BUILD: sanitized["at"] / "build/tilelang/out"}
+    server = builder.root.command([f"{BUILD}/bin/tilelang-rpc"], readable=built)
+    check_saxpy_through(server, exported("cpu") / "saxpy.so")
 
 
 class TestSanitized(RunCases):
