@@ -8,6 +8,8 @@ project(TileLang VERSION ${tilelang_version} LANGUAGES C CXX)
 include(CMakeDependentOption)
 option(TILELANG_WITH_CUDA "Build the CUDA plug-in and install the CUDA JIT's headers" ON)
 option(TILELANG_WITH_ROCM "Build the ROCm plug-in and install the ROCm JIT's headers" ON)
+option(TILELANG_WITH_OPENCL "Build the OpenCL plug-in, for programs that use TVM directly" OFF)
+option(TILELANG_WITH_BLAS "Give the runtime TVM's matrix products on OpenBLAS" OFF)
 option(TILELANG_WITH_RPC "Build tilelang-rpc, the server for remote kernels" ON)
 option(TILELANG_WITH_COMPILER "Build the compiler" ON)
 cmake_dependent_option(TILELANG_WITH_PYTHON "Build the Python packages" ON

@@ -263,6 +263,7 @@ cmake_inputs:
 - python/tilelang/_header_switches.py
 - python/tilelang/_host_compiler.py
 - python/tilelang/_older_releases.py
+- python/tilelang/_remote_link.py
 - python/tilelang/_scratch.py
 - python/tilelang/_signals.py
 - python/tilelang/_startup.py
@@ -357,6 +358,8 @@ cmake_inputs:
 - runtime/plugins/cuda_output_pool.h
 - runtime/plugins/cuda_probe.cc
 - runtime/plugins/exports.map
+- runtime/plugins/opencl_memory.cc
+- runtime/plugins/opencl_probe.cc
 - runtime/plugins/output_pool.h
 - runtime/plugins/probe.h
 - runtime/plugins/rocm_probe.cc

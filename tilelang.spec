@@ -12,6 +12,9 @@
 %else
 %bcond_with runtime_only
 %endif
+# Back ends for programs that use the bundled TVM directly.
+%bcond_with opencl
+%bcond_with blas
 # Generate host code with LLVM instead of through C.
 %bcond_with llvm
 %bcond_with toolchain_clang
@@ -188,6 +191,13 @@ BuildRequires:  gcc-toolset-14-gcc-plugin-annobin
 BuildRequires:  cuda-cudart-devel-%{cuda_suffix}
 BuildRequires:  cuda-crt-%{cuda_suffix}
 %endif
+%if %{with opencl}
+BuildRequires:  ocl-icd-devel
+BuildRequires:  opencl-headers
+%endif
+%if %{with blas}
+BuildRequires:  openblas-devel
+%endif
 %if %{with system_tvm_ffi}
 BuildRequires:  tvm-ffi-devel >= %{tvm_ffi_version}
 %endif
@@ -322,6 +332,17 @@ Provides:       bundled(hip-headers) = %{hip_headers_version}
 %description runtime-rocm
 Lets the TileLang runtime load and launch kernels on AMD GPUs, with ROCm 6, 7
 or 10. It can be installed together with the CUDA plug-in.
+%endif
+
+%if %{with opencl}
+%package runtime-opencl
+Summary:        OpenCL plug-in for the TileLang runtime
+License:        MIT AND Apache-2.0
+Requires:       %{name}-runtime%{?_isa} = %{version}-%{release}
+
+%description runtime-opencl
+Lets the TileLang runtime load and launch OpenCL kernels, which the bundled TVM
+can generate but the TileLang language cannot. Any OpenCL driver will do.
 %endif
 
 %if %{without system_tvm_ffi}
@@ -494,6 +515,8 @@ popd
     -DTILELANG_RPM_ROCM_RUNTIME='%{any_hip_runtime}' \
     -DTILELANG_WITH_CUDA=%{with cuda} \
     -DTILELANG_WITH_ROCM=%{with rocm} \
+    -DTILELANG_WITH_OPENCL=%{with opencl} \
+    -DTILELANG_WITH_BLAS=%{with blas} \
     -DTILELANG_WITH_COMPILER=%{without runtime_only} \
     -DTILELANG_WITH_LLVM=%{with llvm} \
     -DTILELANG_BUNDLED_Z3=%{with bundled_z3} \
@@ -522,6 +545,10 @@ done
 
 %if %{with rocm}
 %files runtime-rocm -f runtime-rocm.files
+%endif
+
+%if %{with opencl}
+%files runtime-opencl -f runtime-opencl.files
 %endif
 
 %if %{without system_tvm_ffi}

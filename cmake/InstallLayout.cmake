@@ -31,7 +31,8 @@ function(tilelang_install_binary target component destination)
   set_property(GLOBAL APPEND PROPERTY TILELANG_INSTALLED_TARGETS ${target})
   # Consumers link to these components' binaries. PackageConfig.cmake installs the export sets.
   set(export)
-  if(component MATCHES "^(runtime|compiler)$")
+  get_target_property(type ${target} TYPE)
+  if(component MATCHES "^(runtime|compiler)$" AND NOT type STREQUAL "MODULE_LIBRARY")
     set(export EXPORT TileLang-${component})
   endif()
   install(TARGETS ${target} ${export}

@@ -1,4 +1,5 @@
-# The GPU plug-ins. Each opens its vendor's libraries on first use, through upstream's stubs.
+# The GPU plug-ins. CUDA's and ROCm's open their vendor's libraries on first use, through upstream's
+# stubs. OpenCL's links to the loader, which does that for it.
 
 set(cuda_helper_sources)
 tilelang_move_sources(tilelang_sources cuda_helper_sources "/src/cuda/runtime\\.cc$")
@@ -57,4 +58,24 @@ if(TILELANG_WITH_ROCM)
   target_include_directories(tilelang_plugin_rocm SYSTEM PRIVATE "${TILELANG_TREE_hip-headers}/include")
   target_compile_definitions(tilelang_plugin_rocm PRIVATE __HIP_PLATFORM_AMD__ TILELANG_HIP_STUB_EXPORTS)
   tilelang_install_licenses(runtime-rocm hip-headers "${PROJECT_SOURCE_DIR}/licenses/MIT-AMD.txt")
+endif()
+
+if(TILELANG_WITH_OPENCL)
+  find_package(OpenCL REQUIRED)
+  file(GLOB tvm_opencl_sources "${tvm_tree}/src/runtime/opencl/*.cc")
+  _tilelang_add_plugin(opencl SOURCES ${tvm_opencl_sources})
+  target_link_libraries(tilelang_plugin_opencl PRIVATE OpenCL::OpenCL)
+endif()
+
+# A plug-in too, so that OpenBLAS and its threads come only into a process that calls it.
+if(TILELANG_WITH_BLAS)
+  find_library(TILELANG_OPENBLAS_LIBRARY openblas REQUIRED)
+  find_path(TILELANG_OPENBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
+  add_library(tilelang_plugin_blas MODULE "${tvm_tree}/src/runtime/contrib/cblas/cblas.cc")
+  target_include_directories(tilelang_plugin_blas SYSTEM PRIVATE "${TILELANG_OPENBLAS_INCLUDE_DIR}")
+  target_link_libraries(tilelang_plugin_blas PRIVATE
+    tilelang_core tilelang_tvm_settings "${TILELANG_OPENBLAS_LIBRARY}")
+  tilelang_limit_exports(tilelang_plugin_blas "${CMAKE_CURRENT_LIST_DIR}/private-library.map")
+  tilelang_install_binary(tilelang_plugin_blas runtime "${tilelang_private_libdir}"
+                          "${tilelang_private_libdir}" "${CMAKE_INSTALL_LIBDIR}")
 endif()

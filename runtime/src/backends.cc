@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <vector>
 
 #include "../plugins/probe.h"
@@ -23,6 +24,7 @@ struct Backend {
   DLDeviceType type;
   const char* name;
   const char* title;
+  const char* remedy;
   std::array<std::string_view, 2> module_kinds;
   std::atomic<decltype(&tilelang_plugin_probe)> probe{nullptr};
   std::atomic<decltype(Probe::output_pool)> output_pool{nullptr};
@@ -34,8 +36,13 @@ struct Backend {
 
 // They have no destructors: the host may run kernels from its own.
 Backend backends[] = {
-    {kDLCUDA, "cuda", "CUDA", {"cuda"}},
-    {kDLROCM, "rocm", "ROCm", {"hip", "hsaco"}},
+    {kDLCUDA, "cuda", "CUDA", "install tilelang-runtime-cuda", {"cuda"}},
+    {kDLROCM, "rocm", "ROCm", "install tilelang-runtime-rocm", {"hip", "hsaco"}},
+    {kDLOpenCL,
+     "opencl",
+     "OpenCL",
+     "install tilelang-runtime-opencl, from a build --with opencl",
+     {"opencl"}},
 };
 
 __attribute__((constructor)) void MarkInheritedAtFork() {
@@ -49,27 +56,32 @@ Backend& BackendFor(DLDeviceType type) {
   for (Backend& backend : backends) {
     if (backend.type == type) return backend;
   }
-  Fail("device type ", static_cast<int>(type), " is not kDLCPU, kDLCUDA or kDLROCM");
+  Fail("device type ", static_cast<int>(type), " is not kDLCPU, kDLCUDA, kDLROCM or kDLOpenCL");
 }
 
 // Plug-ins lie beside the core library, wherever that has been moved.
-std::string PluginPath(const Backend& backend) {
+std::string PluginPath(const char* name) {
   Dl_info core;
   dladdr(reinterpret_cast<void*>(&TVMBackendGetFuncFromEnv), &core);
   const std::string_view path = core.dli_fname;
-  return Text(path.substr(0, path.rfind('/') + 1), "libtilelang_plugin_", backend.name, ".so");
+  return Text(path.substr(0, path.rfind('/') + 1), "libtilelang_plugin_", name, ".so");
+}
+
+// Gives the address of `symbol`, which is looked for in the libraries that it needs too.
+__attribute__((cold, noinline)) void* OpenPlugin(const char* name, const char* title, const char* remedy,
+                                                 const char* symbol) {
+  const std::string path = PluginPath(name);
+  if (access(path.c_str(), F_OK) != 0) Fail("the ", title, " plug-in is not installed: ", remedy);
+  const Alone alone;
+  void* plugin = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* address = plugin != nullptr ? dlsym(plugin, symbol) : nullptr;
+  if (address == nullptr) Fail("the ", title, " plug-in does not load: ", dlerror());
+  return address;
 }
 
 void Load(Backend& backend) {
   if (backend.probe != nullptr) return;
-  const std::string path = PluginPath(backend);
-  if (access(path.c_str(), F_OK) != 0) {
-    Fail("the ", backend.title, " plug-in is not installed: install tilelang-runtime-", backend.name);
-  }
-  const Alone alone;
-  void* plugin = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* probe = plugin != nullptr ? dlsym(plugin, "tilelang_plugin_probe") : nullptr;
-  if (probe == nullptr) Fail("the ", backend.title, " plug-in does not load: ", dlerror());
+  void* probe = OpenPlugin(backend.name, backend.title, backend.remedy, "tilelang_plugin_probe");
   backend.probe = reinterpret_cast<decltype(&tilelang_plugin_probe)>(probe);
 }
 
@@ -101,7 +113,14 @@ DLDeviceType LoadPluginFor(const std::string& module_kind) {
       return backend.type;
     }
   }
-  Fail("it holds '", module_kind, "' code, and this runtime runs CPU, CUDA and ROCm kernels");
+  Fail("it holds '", module_kind, "' code, and this runtime runs CPU, CUDA, ROCm and OpenCL kernels");
+}
+
+void LoadBlasIfCalledBy(std::string_view kernel) {
+  // A kernel asks for such a function by its name.
+  constexpr std::string_view kPrefix = "tvm.contrib.cblas.";
+  if (memmem(kernel.data(), kernel.size(), kPrefix.data(), kPrefix.size()) == nullptr) return;
+  OpenPlugin("blas", "BLAS", "build the packages --with blas", "cblas_sgemm");
 }
 
 int DeviceCount(DLDeviceType type) {
@@ -126,6 +145,8 @@ DeviceAPI* UsableDevice(DLDevice device) {
 Architecture ArchitectureOf(DLDevice device) {
   UsableDevice(device);
   if (device.device_type == kDLCPU) return Architecture("cpu");
+  // Its kernels are source, which runs on any device.
+  if (device.device_type == kDLOpenCL) return Architecture("opencl");
   if (device.device_type == kDLROCM) {
     // Without the settings that follow the name, as in gfx942:sramecc+:xnack-.
     const auto name = Attribute(device, tvm::runtime::kGcnArch).cast<std::string>();
@@ -167,7 +188,7 @@ std::string Describe(DLDeviceType type) {
 
   const auto or_absent = [](const std::string& text) { return text.empty() ? "not found" : text; };
   std::ostringstream text;
-  text << "plug-in: " << PluginPath(backend) << "\n"
+  text << "plug-in: " << PluginPath(backend.name) << "\n"
        << "runtime: " << or_absent(probe.runtime_path) << "\n"
        << "driver: " << or_absent(probe.driver) << "\n";
   if (probe.device_count == 0) text << "unavailable: " << probe.problem << "\n";

@@ -15,6 +15,9 @@ namespace tilelang {
 // Loads the plug-in for a kind of embedded module, and returns its device type.
 DLDeviceType LoadPluginFor(const std::string& module_kind);
 
+// Takes the bytes of a kernel's file.
+void LoadBlasIfCalledBy(std::string_view kernel);
+
 // Fails, with the reason, when there is none.
 int DeviceCount(DLDeviceType type);
 

@@ -49,6 +49,7 @@ std::string UnusedNameOf(int descriptor) {
 SharedObject::SharedObject(const KernelFile& file) : handle_(nullptr, dlclose) {
   ExposeRuntimeToKernels();
   for (const std::string& kind : file.module_kinds) device_type_ = LoadPluginFor(kind);
+  LoadBlasIfCalledBy(file.bytes);
 
   const std::unique_ptr<FILE, int (*)(FILE*)> copy(fdopen(memfd_create("tilelang-kernel", MFD_CLOEXEC), "w"),
                                                    fclose);

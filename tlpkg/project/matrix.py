@@ -19,7 +19,7 @@ DEFAULT_CELL = f"{PORTABLE}-x86_64"
 Word = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w./:-]*$")]
 CellName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]
 # They link the compiler to something that pip does not have.
-NO_WHEEL_WITH = {"llvm", "bundled_z3", "runtime_only", "system_tvm_ffi"}
+NO_WHEEL_WITH = {"blas", "llvm", "opencl", "bundled_z3", "runtime_only", "system_tvm_ffi"}
 
 
 class Cell(Model):
@@ -102,6 +102,7 @@ class Matrix(Model):
         present: dict[Feature, bool] = {
             "compiler": "runtime_only" not in switches.on,
             "cuda": "cuda" not in switches.off,
+            "opencl": "opencl" in switches.on,
             "rocm": "rocm" not in switches.off,
             "tvm-ffi": "system_tvm_ffi" not in switches.on,
         }

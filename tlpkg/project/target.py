@@ -10,7 +10,7 @@ PORTABLE = "portable"
 GLIBC_FLOOR = "2.28"
 Architecture = Literal["x86_64", "aarch64"]
 Format = Literal["rpm", "wheel", "tarball", "conan"]
-Feature = Literal["compiler", "cuda", "rocm", "tvm-ffi"]
+Feature = Literal["compiler", "cuda", "opencl", "rocm", "tvm-ffi"]
 
 
 class Target(Model):
