@@ -28,7 +28,7 @@ def test_leaving_out_unused_headers_breaks_no_kernel(system, workspace, only_if,
     # A move to another release may set that speed-up aside.
     patched = any("TL_NO_16BIT_MATH" in patch.read_text() for patch in workspace.patches("tilelang"))
     only_if(patched, "patch that leaves out unused headers")
-    system("python3-tilelang", "tilelang-cuda").python("header_switches.py", case)
+    system("python3-tilelang", "tilelang-cuda", caching=True).python("header_switches.py", case)
 
 
 def test_missing_plugin_names_its_package(exported, system):

@@ -30,7 +30,7 @@ def test_runtime_runs_a_hand_written_function_where_there_is_no_compiler(system,
 
 
 def test_cmake_consumers_run_on_the_runtime_package_alone(system, saxpy, tmp_path):
-    system(*DEVEL).build(f"{EXAMPLES}/consumer", at=tmp_path)
+    system(*DEVEL, caching=True).build(f"{EXAMPLES}/consumer", at=tmp_path)
     for program in ("build/saxpy_c", "build/saxpy_cpp"):
         assert system("tilelang-runtime").run(program, saxpy, at=tmp_path) == SAXPY_OUTPUT
 
@@ -68,7 +68,7 @@ def test_installed_tree_can_be_moved(system, repository, saxpy, tmp_path, built)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(source, copy, follow_symlinks=False)
 
-    bare = system(*TOOLCHAIN)
+    bare = system(*TOOLCHAIN, caching=True)
     assert bare.installed() == set()
     bare.build(f"{EXAMPLES}/consumer", f"-DCMAKE_PREFIX_PATH={WORK}/{moved.name}", at=tmp_path)
     assert bare.run("build/saxpy_cpp", saxpy, at=tmp_path) == SAXPY_OUTPUT

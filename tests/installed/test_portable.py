@@ -26,7 +26,8 @@ def test_the_tarball_works_wherever_it_is_unpacked(workspace, target, only_if, s
     [archive] = Dist(workspace.dist).files("tarball")
     (tmp_path / "my tools").mkdir()
     subprocess.run(["tar", "-xf", archive, "--strip-components=1"], cwd=tmp_path / "my tools", check=True)
-    bare, options = system(*TOOLCHAIN), {"at": tmp_path, "readable": {"/tmp/kernels": exported("cpu")}}
+    bare = system(*TOOLCHAIN, caching=True)
+    options = {"at": tmp_path, "readable": {"/tmp/kernels": exported("cpu")}}
     assert bare.installed() == set()
     # As on Debian and Ubuntu, whose CMake does not search lib64.
     (tmp_path / "no-lib64.cmake").write_text("set_property(GLOBAL PROPERTY FIND_LIBRARY_USE_LIB64_PATHS OFF)")

@@ -114,19 +114,17 @@ def test_two_users_compile_through_a_linked_nvcc(system, tmp_path):
     system(*CUDA).python("saxpy.py", "sm_80", variation=replace(OTHER, environment={}), **options)
 
 
-@pytest.mark.parametrize(
-    ("packages", "arguments", "options", "remedy"),
-    [
-        (PYTHON, ["cpu"], {"PATH": "/nowhere"}, "dnf install gcc-c++"),
-        (PYTHON, ["sm_80"], {}, "dnf install tilelang-cuda"),
-        (PYTHON, ["gfx942"], {}, "dnf install tilelang-rocm"),
-    ],
-)
-def test_a_missing_compiler_is_named(system, packages, arguments, options, remedy):
+def test_a_missing_compiler_is_named(system):
     """flash-linear-attention 949 and tilelang 353."""
-    assert (
-        remedy in system(*packages).error_of("/usr/bin/python3", SAXPY, *arguments, **QUIET | options)[-400:]
-    )
+    error = system(*PYTHON).error_of("/usr/bin/python3", SAXPY, "cpu", PATH="/nowhere", **QUIET)
+    assert "dnf install gcc-c++" in error[-400:]
+
+
+@pytest.mark.parametrize(
+    ("architecture", "package"), [("sm_80", "tilelang-cuda"), ("gfx942", "tilelang-rocm")]
+)
+def test_a_missing_gpu_package_is_named(warm_python, architecture, package):
+    assert f"dnf install {package}" in warm_python.error_of("python3", SAXPY, architecture, **QUIET)[-400:]
 
 
 def test_a_missing_nvcc_is_named(system, tmp_path):

@@ -48,7 +48,7 @@ def test_auditwheel_finds_nothing_outside_but_z3_and_tvm_ffi_and_nothing_too_new
 
 def test_installs_in_a_fresh_venv_with_no_torch_and_runs_a_kernel(wheel, system, step, wheelhouse, tmp_path):
     links = {f"/tmp/{name}": wheelhouse.downloaded(step, name) for name in ("run", "wheel")}
-    host = system("python3-pip", "gcc-c++")
+    host = system("python3-pip", "gcc-c++", caching=True)
     assert host.installed() == set()
     options = {"at": tmp_path, "readable": {**links, "/tmp/wheels": wheel.parent}}
     host.run("python3", "-m", "venv", "--without-pip", "venv", **options)
