@@ -132,8 +132,10 @@ def test_off_is_false_and_an_autotuned_kernel_takes_the_given_configuration(proj
     assert project.result("k.so", "fill") == [9]
 
 
-def test_only_what_has_changed_is_compiled_again_and_the_depfile_names_its_inputs(project):
+def test_only_what_has_changed_is_compiled_again_and_the_depfile_names_its_inputs(system, tmp_path):
     """Each kernel's value comes from another kind of input. Two folders each have a module named helper."""
+    # Not forks, which would hide a key that differs from one process to the next.
+    project = Project(system(*PYTHON, caching=True), tmp_path)
     sources = {
         "python/k.py": fill_source("VALUE", "from helper import VALUE"),
         "other/k.py": fill_source("VALUE", "from helper import VALUE"),
