@@ -11,6 +11,8 @@ from pathlib import Path
 from tilelang import _older_releases
 from tilelang._install_layout import FFI_VERSIONS
 
+is_finished = False
+
 
 def refuse_foreign_tvm() -> None:
     """Either of these would abort the process, or fail later for no evident reason."""
@@ -31,10 +33,12 @@ def refuse_foreign_tvm() -> None:
 
 def finish() -> None:
     """The last step of the import."""
+    global is_finished
     from tilelang.contrib import rocm
 
     rocm.DEFAULT_ROCM_PATH = _default_rocm()
     _older_releases.supply_missing_names()
+    is_finished = True
 
 
 def _default_rocm() -> str:

@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT, Popen
 
-from tilelang import _cache, _host_compiler, _older_releases, _signals, _templates
+from tilelang import _cache, _host_compiler, _older_releases, _signals, _startup, _templates
 from tilelang.env import env
 
 _HOME_VARIABLES = ("CUDA_HOME", "CUDA_PATH")
@@ -112,7 +112,9 @@ def require() -> Toolkit:
 
 def home_or(guess: str) -> str:
     """The chosen toolkit's folder, or upstream's `guess` if no toolkit has nvcc."""
-    return str(toolkit.home) if (toolkit := chosen()) else guess
+    # The import asks only whether there is one, and must not wait for a probe.
+    toolkit = chosen() if _startup.is_finished else next(iter(candidates()), None)
+    return str(toolkit.home) if toolkit else guess
 
 
 @functools.cache

@@ -143,7 +143,9 @@ sys.addaudithook(lambda event, details: event in spawning and started.append(det
 import tilelang
 print(started, set(os.environ.items()) ^ set(before.items()))
 """
-    assert system(*CUDA, "python3dist(torch)").run("python3", "-c", script) == "[] set()\n"
+    # With two host compilers, there is a choice for nvcc to make.
+    output = system(*CUDA, "python3dist(torch)").run("python3", "-c", script, CUDAHOSTCXX="g++ -w")
+    assert output == "[] set()\n"
 
 
 def test_tvms_own_workers_still_find_it(system):
