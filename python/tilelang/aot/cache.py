@@ -35,6 +35,12 @@ def _header_digest(path: str) -> str | None:
         return None
 
 
+def _last_change(path: Path) -> float:
+    """A copy may keep an old mtime. A package store moves ctime with each hard link that it makes."""
+    status = path.stat()
+    return status.st_mtime if status.st_nlink > 1 else status.st_ctime
+
+
 def key_of(program: Program) -> str:
     """The traced function stands for its Python source, whatever that imported or read."""
     nodes = json.loads(tvm.ir.save_json(program.function))["nodes"]
@@ -91,7 +97,7 @@ class Cache:
         watched = made.headers | _shadowing(program, made.headers)
         headers = {str(header): _header_digest(str(header)) for header in sorted(watched)}
         # A header that has changed during this build may not be the one that was compiled.
-        if not self._is_writable or any(h.exists() and h.stat().st_ctime >= self._opened for h in watched):
+        if not self._is_writable or any(h.exists() and _last_change(h) >= self._opened for h in watched):
             return
         content = json.dumps(headers).encode() + b"\n" + made.code
         try:
