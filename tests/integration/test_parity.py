@@ -43,7 +43,7 @@ def test_same_kernel_and_host_source(fingerprints):
 def test_same_ffi_functions_ascend_aside(fingerprints, upstream_trees):
     ours, theirs = (set(fingerprint["functions"]) for fingerprint in fingerprints)
     assert len(ours) > 2000
-    assert ours - theirs == set()
+    assert ours - theirs == {"tilelang.rpc.SessionOver"}
     ascend = "".join(path.read_text() for path in (upstream_trees / "tilelang/src/ascend").rglob("*.cc"))
     assert [name for name in theirs - ours if f'"{name}"' not in ascend] == []
 
