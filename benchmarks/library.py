@@ -3,13 +3,16 @@
 Usage: library.py ours|wheel UPSTREAM_EXAMPLES
 
 Both sides compile the same 16 of upstream's examples for two architectures, from an empty cache, and
-export them: the wheel in a Python loop, ours with tilelang-compile. Then one kernel changes.
+export them: the wheel in a Python loop, ours with tilelang-compile. Then one kernel changes. This is done
+with the files as they are, and with the kernels alone: without the tests and demos that import torch.
 """
 
+import ast
 import json
-import shutil
+import re
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -107,7 +110,7 @@ KERNELS: dict[str, tuple[str, str, dict[str, Any]]] = {
     ),
 }
 # The edit that one kernel gets.
-CHANGED_FILE, BEFORE, AFTER = "norm/layernorm.py", "eps=1e-5, blk_m", "eps=1e-6, blk_m"
+CHANGED_FILE, BEFORE, AFTER = "norm/layernorm.py", r"eps=1e-0?5, blk_m", "eps=1e-6, blk_m"
 LOOP = """
 import json, runpy, sys
 import tilelang
@@ -131,24 +134,41 @@ def manifest() -> str:
     return "\n".join(lines)
 
 
-def main(side: str, examples: Path) -> None:
+def kernels_alone(source: str) -> str:
+    module = ast.parse(source)
+    module.body = [
+        statement
+        for statement in module.body
+        if "T.Kernel" in (text := ast.unparse(statement)) or not re.search(r"torch|einops|\.apply\b", text)
+    ]
+    return ast.unparse(module)
+
+
+def build_twice(side: str, examples: Path, prepared: Callable[[str], str]) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for file, _, _ in KERNELS.values():
             (folder / file).parent.mkdir(exist_ok=True)
-            shutil.copyfile(examples / file, folder / file)
+            (folder / file).write_text(prepared((examples / file).read_text()))
         (folder / "kernels.toml").write_text(manifest())
         command = {
             "ours": ["tilelang-compile", "--library", "kernels.toml", "-o", "kernels.tllib"],
             "wheel": [sys.executable, "-c", LOOP, json.dumps([KERNELS, ARCHITECTURES])],
         }[side]
         whole = cpu_seconds_of(command, folder)
-        source = (folder / CHANGED_FILE).read_text()
-        assert source.count(BEFORE) == 1
-        (folder / CHANGED_FILE).write_text(source.replace(BEFORE, AFTER))
-        again = cpu_seconds_of(command, folder)
-    names = ("library of 16 kernels for two architectures", "library again, after one kernel changes")
-    Path("results.json").write_text(json.dumps({"seconds": dict(zip(names, (whole, again), strict=True))}))
+        changed, count = re.subn(BEFORE, AFTER, (folder / CHANGED_FILE).read_text())
+        assert count == 1
+        (folder / CHANGED_FILE).write_text(changed)
+        return whole, cpu_seconds_of(command, folder)
+
+
+def main(side: str, examples: Path) -> None:
+    seconds = {}
+    for kind, prepared in (("kernels alone", kernels_alone), ("files that import torch", str)):
+        whole, again = build_twice(side, examples, prepared)
+        seconds[f"library of 16 kernels for two architectures, from {kind}"] = whole
+        seconds[f"library again after one change, from {kind}"] = again
+    Path("results.json").write_text(json.dumps({"seconds": seconds}))
 
 
 if __name__ == "__main__":

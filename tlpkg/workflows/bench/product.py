@@ -60,16 +60,11 @@ def speed_rows(workspace: Workspace) -> Iterator[Row]:
 
 
 def library_rows(workspace: Workspace) -> Iterator[Row]:
-    whole, again = _side_by_side(workspace, "library.py", 1)
-    yield from (whole, again)
-    yield Row(
-        "library again, against our first build",
-        "CPU s",
-        again.ours,
-        "our first",
-        whole.ours,
-        1 / REBUILD_SHARE,
-    )
+    rows = _side_by_side(workspace, "library.py", 1)
+    for whole, again in zip(rows, rows, strict=True):
+        yield from (whole, again)
+        name = f"{again.what}, against our first build"
+        yield Row(name, "CPU s", again.ours, "our first", whole.ours, 1 / REBUILD_SHARE)
 
 
 def _side_by_side(workspace: Workspace, script: str, rounds: int) -> Iterator[Row]:
