@@ -10,11 +10,6 @@ from typing import Any
 ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
-def describe(arguments: Mapping[str, Any]) -> str:
-    """For a message."""
-    return ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-
-
 def _quoted(text: str) -> str:
     # TOML's escapes are JSON's, but for DEL.
     return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
@@ -58,3 +53,11 @@ def spell(value: Any) -> str:
             pairs = sorted(f"{_key(key)} = {spell(item)}" for key, item in value.items())
             return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
     return spell({"python": _name(value)})
+
+
+def describe(configuration: Mapping[str, Any]) -> str:
+    """For a message. Python's own spelling of pass_configs would fill a line."""
+    return ", ".join(
+        f"{name}={spell(value) if isinstance(value, Mapping) else _name(value)}"
+        for name, value in configuration.items()
+    )
