@@ -119,6 +119,11 @@ patches:
     patch_type: conan
     patch_source: 'tilelang-packaging; Upstream-Status: Inappropriate [the signature is this distribution''s format]'
     base_path: build/conan-source
+  - patch_file: patches/tilelang/0082-Lay-out-shared-buffers-of-one-name-in-the-program-s-.patch
+    patch_description: Lay out shared buffers of one name in the program's order
+    patch_type: bugfix
+    patch_source: 'tilelang-packaging; Upstream-Status: Pending'
+    base_path: build/conan-source
   - patch_file: patches/tilelang/0100-Keep-nvcc-out-of-headers-that-a-kernel-does-not-use.patch
     patch_description: Keep nvcc out of headers that a kernel does not use
     patch_type: bugfix
@@ -229,6 +234,7 @@ cmake_inputs:
 - patches/tilelang/0018-Work-in-any-locale-and-on-noexec-mounts-and-leave-no.patch
 - patches/tilelang/0080-Refuse-arguments-that-a-kernel-s-integers-cannot-hol.patch
 - patches/tilelang/0081-Export-kernels-reproducibly-with-their-signatures.patch
+- patches/tilelang/0082-Lay-out-shared-buffers-of-one-name-in-the-program-s-.patch
 - patches/tilelang/0100-Keep-nvcc-out-of-headers-that-a-kernel-does-not-use.patch
 - patches/tilelang/0101-Do-not-collect-garbage-during-the-import.patch
 - patches/tilelang/0102-Invert-a-fragment-once-for-all-the-candidates-that-a.patch

@@ -40,6 +40,10 @@ def test_same_kernel_and_host_source(fingerprints):
         assert ours["sources"][name] == source, name
 
 
+def test_unlike_the_wheels_our_source_is_the_same_on_every_run(compiler):
+    assert compiler.python("namesakes.py") == "1\n"
+
+
 def test_same_ffi_functions_ascend_aside(fingerprints, upstream_trees):
     ours, theirs = (set(fingerprint["functions"]) for fingerprint in fingerprints)
     assert len(ours) > 2000

@@ -27,21 +27,16 @@ lower = LOWERING.lower_with_context
 lowered = Counter()
 
 
-def by_offset(source):
-    """Names each reduction's workspace by its place: upstream numbers them differently on each run."""
-
-    def rename(kernel):
-        offsets = dict(re.findall(r"void\* (workspace\w*) = .*buf_dyn_shmem \+ (\d+)", kernel))
-        return re.sub(r"\bworkspace\w*", lambda name: f"workspace@{offsets.get(name[0], name[0])}", kernel)
-
-    return "".join(map(rename, re.split("(?=__global__)", source)))
+def without_numbers(source):
+    """Upstream numbers and places the reductions' workspaces in another order on each run."""
+    return re.sub(r"\bworkspace_\d+", "workspace", source)
 
 
 def source_for(function, architecture):
     context = create_backend_context(target_for(architecture), "c", "tvm_ffi")
     try:
         with context.target:
-            return {"source": by_offset(lower(function, context).kernel_source)}
+            return {"source": without_numbers(lower(function, context).kernel_source)}
     except Exception as error:
         return {"error": type(error).__name__}
 
