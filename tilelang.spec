@@ -585,6 +585,8 @@ done
 - Accept the package names of ROCm 10
 - Make torch and ml-dtypes optional
 - Add kernel libraries, python3-tilelang-runtime, and macros for packages of kernels
+- Add tilelang-runtime-rpc and tilelang-compile --tune
+- Add the switches opencl and blas
 
 * Sat Jan 02 2027 tilelang-packaging maintainers <maintainers@tilelang-packaging.example> - 0.1.16-2
 - Add tilelang-compile and the CMake function tilelang_add_kernel
