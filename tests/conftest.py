@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,14 @@ from tlpkg.rpm.repository import Repository
 
 OTHERS = "/tmp/others"
 HIP_COMPILER = "tilelang-rocm"
+
+
+def pytest_configure():
+    # A shell's background job ignores SIGINT, and nohup SIGHUP. So would each command that a test signals.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        # Unlike an ignored signal, a handled one has its default again after exec.
+        signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 def pytest_addoption(parser):

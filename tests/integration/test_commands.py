@@ -46,14 +46,8 @@ def test_the_aarch64_cell_builds_and_runs_under_qemu(tmp_path):
 def test_run_passes_on_a_signal_once_and_waits_for_the_status(workspace, tmp_path, sent):
     handler = "trap 'echo got >> signals; sleep .5; stop=1' INT TERM HUP"
     command = ["sh", "-c", f'{handler}; echo READY; until [ "$stop" ]; do sleep .1; done; exit 7']
-    # setsid keeps it from the terminal of the tests. A shell's background jobs ignore SIGINT.
-    start = [
-        "env",
-        "--default-signal",
-        "setsid",
-        *["--ctty"] * (sent == "Ctrl-C"),
-        PROJECT_DIR / "scripts/tlpkg",
-    ]
+    # setsid keeps it from the terminal of the tests.
+    start = ["setsid", *["--ctty"] * (sent == "Ctrl-C"), PROJECT_DIR / "scripts/tlpkg"]
     terminal, its_end = pty.openpty()
     with subprocess.Popen(
         [*start, "run", f"--dist={workspace.dist}", "--install=tilelang-runtime", *command],

@@ -72,8 +72,7 @@ def test_a_patch_that_does_not_apply_is_named_and_the_last_build_stays(tiny):
 @pytest.mark.parametrize("stage", ["srpm", "build", "repository"])
 def test_after_an_interruption_the_same_command_resumes(tiny, own_cache, stage, interruption):
     project = tiny().edit("Summary: Tiny", f"Summary: {stage} {interruption}")
-    # A shell's background jobs ignore SIGINT, and so do their children.
-    command = ["env", "--default-signal", sys.executable, "-m", "tlpkg", *project.arguments("build")]
+    command = [sys.executable, "-m", "tlpkg", *project.arguments("build")]
     log = project.path / f"dist/logs/{stage}.log"
     with subprocess.Popen(
         command,

@@ -40,7 +40,7 @@ def test_a_signal_leaves_no_kernel_running_and_no_upload(misbehave, ending):
         supervisor.send_signal(ending)
 
     threading.Thread(target=send).start()
-    with remote.connect(time_limit=0) as session, pytest.raises(RPCError, match="has ended"):
+    with remote.connect() as session, pytest.raises(RPCError, match="tilelang-rpc has ended"):
         misbehave(session, HANG)
 
 

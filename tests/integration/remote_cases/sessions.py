@@ -85,7 +85,6 @@ def test_ctrl_c_interrupts_a_call_and_its_kernel_is_killed(session, misbehave):
         eventually(is_hanging)
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
-    session.set_time_limit(0)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         misbehave(session, HANG)
