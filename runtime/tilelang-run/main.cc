@@ -130,7 +130,7 @@ void Run(const Options& options) {
     return std::vector<Tensor>();
   };
 
-  const std::vector<Tensor> allocated = call();
+  std::vector<Tensor> allocated = call();
   Synchronize(device);
   for (size_t i = 0; i < allocated.size(); ++i) WriteNpy(options.outputs[i], allocated[i].CopyTo(kHost));
   for (const Operand& operand : operands) {
@@ -138,6 +138,8 @@ void Run(const Options& options) {
   }
 
   if (options.timed_runs == 0) return;
+  // Were they kept, the first timed call would wait for the driver to allocate others.
+  allocated.clear();
   const auto start = std::chrono::steady_clock::now();
   for (int32_t run = 0; run < options.timed_runs; ++run) call();
   Synchronize(device);
