@@ -111,11 +111,18 @@ def _start(command: str | Sequence[str]) -> Link:
             child = subprocess.Popen(words, stdin=theirs.fileno(), stdout=theirs.fileno())
         except OSError as error:
             ours.close()
-            advice = f"; {_INSTALL}" if words[0] == SERVER else ""
-            if re.fullmatch(r"\S+:\d+", words[0]):
-                advice = f"; an address starts with {_TCP}"
-            raise ConnectError(f"cannot run {words[0]}: {error.strerror}{advice}") from None
+            raise ConnectError(f"cannot run {words[0]}: {error.strerror}{_advice_for(words)}") from None
     return Link(f"`{shlex.join(words)}`", ours, child)
+
+
+def _advice_for(command: list[str]) -> str:
+    if command[0] == SERVER:
+        return f"; {_INSTALL}"
+    if re.fullmatch(r"\S+:\d+", command[0]):
+        return f"; an address starts with {_TCP}"
+    if len(command) == 1 and "/" not in command[0]:
+        return f"; if that is a host, give 'ssh {command[0]} {SERVER}'"
+    return ""
 
 
 def greet(link: Link, timeout: float) -> tuple[str, str]:

@@ -47,6 +47,7 @@ def test_a_signal_leaves_no_kernel_running_and_no_upload(misbehave, ending):
 @pytest.mark.parametrize(
     ("server", "words"),
     [
+        ("me@gpu-host", "if that is a host, give 'ssh me@gpu-host tilelang-rpc'"),
         ("no-such-program host", "cannot run no-such-program: No such file"),
         ("gpu-host:9090", "an address starts with tcp://"),
         ("", "the command is empty"),
