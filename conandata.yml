@@ -290,6 +290,7 @@ cmake_inputs:
 - python/tilelang/aot/export.py
 - python/tilelang/aot/expressions.py
 - python/tilelang/aot/files.py
+- python/tilelang/aot/hidden_modules.py
 - python/tilelang/aot/host_checks.py
 - python/tilelang/aot/library.py
 - python/tilelang/aot/limits.py
@@ -324,7 +325,6 @@ cmake_inputs:
 - python/tilelang/aot/tuning/time_limit.py
 - python/tilelang/aot/tuning/user_functions.py
 - python/tilelang/aot/winners.py
-- python/tilelang/aot/without_torch.py
 - python/tilelang/aot/workers.py
 - python/tilelang/doctor.py
 - python/tilelang/remote.py

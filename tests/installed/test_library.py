@@ -213,9 +213,19 @@ def test_a_refusal_names_its_cause_and_changes_no_file(project, command, cause):
     assert {path: path.read_bytes() for path in project.folder.iterdir()} == before
 
 
-def test_a_source_gets_torch_when_it_imports_it(system, tmp_path):
-    project = Project(system(*PYTHON, "python3dist(torch)", caching=True), tmp_path)
-    project.write({"k.py": fill_source("T.dtype(torch.int16).bits", "import torch")})
+@pytest.mark.parametrize(
+    ("package", "helper"),
+    [
+        ("torch", "import torch; BITS = T.dtype(torch.int16).bits"),
+        ("ml-dtypes", "import numpy; BITS = 8 * numpy.zeros(1, T.bfloat16).itemsize"),
+    ],
+    ids=["torch", "ml-dtypes"],
+)
+def test_a_source_gets_a_costly_module_when_it_wants_one(system, tmp_path, package, helper):
+    """Through another file, where the launcher's guess does not look."""
+    project = Project(system(*PYTHON, f"python3dist({package})", caching=True), tmp_path)
+    helper = f"import tilelang.language as T\n{helper}"
+    project.write({"k.py": fill_source("BITS", "from helper import BITS"), "helper.py": helper})
     project.compile("-a cpu -o k.so k.py fill")
     assert project.result("k.so", "fill") == [16]
 

@@ -1,10 +1,10 @@
-"""tilelang-compile's guess at whether it will need torch."""
+"""tilelang-compile's guess at what its sources import."""
 
 import os
 
 import pytest
 
-from tools.tilelang_compile import seems_to_import_torch
+from tools.tilelang_compile import likely_imports
 
 
 @pytest.fixture(autouse=True)
@@ -19,10 +19,10 @@ def sources(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("argument", ["ops/{}.py", "ops/{}.toml", "--library=ops/{}.toml"])
 def test_only_an_import_at_the_top_counts(argument):
-    assert seems_to_import_torch(["-o", "out", argument.format("with")])
-    assert not seems_to_import_torch(["-o", "out", argument.format("without")])
+    assert likely_imports(["-o", "out", argument.format("with")]) == {"tilelang", "torch"}
+    assert likely_imports(["-o", "out", argument.format("without")]) == {"torchless"}
 
 
 def test_what_is_no_plain_file_is_left_for_the_command_to_read_or_refuse():
     os.mkfifo("pipe.toml")
-    assert not seems_to_import_torch(["pipe.toml", "missing.py", "x" * 5000 + ".py", ""])
+    assert not likely_imports(["pipe.toml", "missing.py", "x" * 5000 + ".py", ""])

@@ -22,11 +22,11 @@ from .cache import Cache
 from .depfile import format_depfile
 from .errors import BuildError
 from .files import EXECUTABLE, write_whole
+from .hidden_modules import Hidden, restarting_for
 from .library import write_library
 from .manifest import read_manifest
 from .plan import Tracer, plan
 from .request import Request, Typed
-from .without_torch import restarting_for_torch
 from .workers import usable_cores, usable_memory
 
 USAGE = """%(prog)s -a ARCHITECTURE... -o FILE [option]... SOURCE KERNEL [NAME=VALUE]...
@@ -170,15 +170,16 @@ def _resources(options: argparse.Namespace, cache: Path | None, shows_progress: 
 
 
 def _tune(
-    options: argparse.Namespace, requests: list[Request], tracer: Tracer, start: Path, cache: Path | None
+    options: argparse.Namespace, requests: list[Request], tracer: Tracer, hidden: Hidden, start: Path
 ) -> None:
     # A plain build has no use for these.
     from .tuning import run
     from .tuning.bench_process import BenchProcess
 
+    cache = _cache_folder(options)
     settings = run.Options(options.remote, options.retune, bool(options.architecture), options.quiet, cache)
     with closing(BenchProcess(options.remote, start)) as bench:
-        with restarting_for_torch(start):
+        with restarting_for(hidden, start):
             subjects = run.pending(run.find_subjects(requests, tracer), bench, settings)
         if subjects:
             run.tune(subjects, tracer, bench, _resources(options, cache, False), settings)
@@ -192,7 +193,7 @@ def _start_again_to_build(start: Path) -> None:
     os.execv(sys.executable, [*launcher, TUNED, *sys.argv[1:]])
 
 
-def _run(options: argparse.Namespace) -> None:
+def _run(options: argparse.Namespace, hidden: Hidden) -> None:
     start, requests, cache = Path.cwd(), _requests(options), _cache_folder(options)
     outputs = [path for path in (options.output, options.depfile) if path]
     # A manifest's paths, and those that its sources open, start at its own folder.
@@ -200,11 +201,11 @@ def _run(options: argparse.Namespace) -> None:
     tracer = Tracer()
     os.chdir(folder)
     if options.tune and not options.after_tuning:
-        _tune(options, requests, tracer, start, cache)
+        _tune(options, requests, tracer, hidden, start)
         if options.output:
             _start_again_to_build(start)
         return
-    with restarting_for_torch(start):
+    with restarting_for(hidden, start):
         variants = plan(requests, tracer)
     inputs = tracer.sources.inputs().union(*(toolchain.files(variant.program.kind) for variant in variants))
     inputs |= {folder / request.winners for request in requests if request.winners}
@@ -227,7 +228,7 @@ def _run(options: argparse.Namespace) -> None:
         write_whole(options.output, [made[0].code], EXECUTABLE)
 
 
-def main() -> None:
+def main(hidden: Hidden) -> None:
     options = _parse()
     # A parent that ignores this would hide the compilers' failures.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -236,7 +237,7 @@ def main() -> None:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
     try:
-        _run(options)
+        _run(options, hidden)
     except (RuntimeError, OSError) as error:
         sys.exit(f"tilelang-compile: {error}")
     except KeyboardInterrupt:

@@ -19,7 +19,7 @@ from .time_limit import overdue
 START = f"""
 import os, sys
 descriptor, *sys.path[:] = sys.argv[1:]
-sys.modules["torch"] = None
+sys.modules.update(torch=None, ml_dtypes=None)
 from {__package__}.bench import serve
 serve(int(descriptor))
 os._exit(0)
