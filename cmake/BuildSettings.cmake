@@ -38,6 +38,9 @@ add_compile_options(-ffunction-sections -fdata-sections -fno-semantic-interposit
 add_compile_definitions(TVM_FFI_NO_FORCED_INLINE)
 # GCC takes a file included by a unity group for a header.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+# GCC first collects its garbage at twice this many kB, which a job has room for.
+math(EXPR gcc_heap_kib "${tilelang_job_mib} * 1024 / 3")
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=${gcc_heap_kib}>)
 add_link_options(LINKER:--gc-sections LINKER:-O1 LINKER:-Bsymbolic-functions)
 # Error messages name a source file by its place in its tree, not on the build machine.
 foreach(tree IN ITEMS tilelang tvm tvm-ffi)
