@@ -6,7 +6,7 @@ import shutil
 import click
 import pytest
 
-from tests.support import refusal, succeeds, tlpkg
+from tests.support import PROJECT_DIR, refusal, succeeds, tlpkg
 from tlpkg.checks.upstream_suite import compare, read_outcomes
 from tlpkg.cli import main
 from tlpkg.core.cache import Cache
@@ -41,6 +41,15 @@ def test_doctor_names_what_is_missing_and_its_remedy(tmp_path):
     assert result.returncode == 1
     assert "namespaces" in lacking["user namespaces, for clean roots"]
     assert not [subject for subject in lacking if subject.startswith("cpio")]
+
+
+def test_rpms_bindings_for_another_python_are_refused(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import rpm; rpm._rpm.__file__ = '_rpm.cpython-39-x86_64-linux-gnu.so'"
+    )
+    assert "is not for this Python" in refusal(
+        tlpkg("lint", "--project-only", PYTHONPATH=f"{tmp_path}:{PROJECT_DIR}")
+    )
 
 
 def test_clean_shows_then_frees_only_its_own_and_not_during_a_run(tmp_path):

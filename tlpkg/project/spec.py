@@ -7,6 +7,7 @@ from datetime import date
 from specfile.exceptions import SpecfileException
 from specfile.specfile import Specfile
 
+import tlpkg.core.bindings  # noqa: F401  specfile uses them.
 from tlpkg.core.errors import TlpkgError
 from tlpkg.core.files import read_text
 from tlpkg.project.patches import Patch

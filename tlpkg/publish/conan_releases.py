@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import rpm
+from tlpkg.core.bindings import rpm
 from tlpkg.core.errors import TlpkgError
 from tlpkg.formats.conan import ARCHIVE, REVISIONS
 from tlpkg.formats.conan_data import conan_version

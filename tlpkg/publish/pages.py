@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 import jinja2
 
-import rpm
+from tlpkg.core.bindings import rpm
 from tlpkg.formats.conan_data import conan_version
 from tlpkg.project.target import GLIBC_FLOOR, PORTABLE
 from tlpkg.publish import layout

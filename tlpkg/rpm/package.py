@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import rpm
+from tlpkg.core.bindings import rpm
 from tlpkg.core.errors import TlpkgError
 from tlpkg.core.stage import Stage
 

@@ -5,13 +5,13 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from tlpkg.project.workspace import PACKAGE_DIR, Workspace
 from tlpkg.sources.pinned.pip_config import pip_settings
 
 HOST_PACKAGES = PACKAGE_DIR / "host-packages.txt"
+IMPORT_BINDINGS = "import sys; sys.path.append(sys.argv[1]); import tlpkg.core.bindings"
 FREE_GIB = 15
 MEMORY_GIB = 4
 
@@ -55,7 +55,7 @@ def examine(workspace: Workspace) -> list[Finding]:
     settings = pip_settings(sys.executable)
     free_gib = shutil.disk_usage(workspace.cache.folder("")).free / 2**30
     memory_gib = int(Path("/proc/meminfo").read_text().split()[1]) / 2**20
-    bindings = find_spec("rpm") and _succeeds(sys.executable, "-P", "-c", "import rpm; rpm.TransactionSet")
+    bindings = _succeeds(sys.executable, "-P", "-c", IMPORT_BINDINGS, str(PACKAGE_DIR.parent))
     checks = {
         "x86_64, for the pinned toolchain": (os.uname().machine == "x86_64", "build the cells that use mock"),
         "rpm's Python bindings": (bindings, "install tlpkg with the system's own Python, /usr/bin/python3"),
