@@ -124,6 +124,11 @@ patches:
     patch_type: bugfix
     patch_source: 'tilelang-packaging; Upstream-Status: Pending'
     base_path: build/conan-source
+  - patch_file: patches/tilelang/0083-Give-annotations-the-variables-that-only-they-name.patch
+    patch_description: Give annotations the variables that only they name
+    patch_type: bugfix
+    patch_source: 'tilelang-packaging; Upstream-Status: Pending'
+    base_path: build/conan-source
   - patch_file: patches/tilelang/0100-Keep-nvcc-out-of-headers-that-a-kernel-does-not-use.patch
     patch_description: Keep nvcc out of headers that a kernel does not use
     patch_type: bugfix
@@ -235,6 +240,7 @@ cmake_inputs:
 - patches/tilelang/0080-Refuse-arguments-that-a-kernel-s-integers-cannot-hol.patch
 - patches/tilelang/0081-Export-kernels-reproducibly-with-their-signatures.patch
 - patches/tilelang/0082-Lay-out-shared-buffers-of-one-name-in-the-program-s-.patch
+- patches/tilelang/0083-Give-annotations-the-variables-that-only-they-name.patch
 - patches/tilelang/0100-Keep-nvcc-out-of-headers-that-a-kernel-does-not-use.patch
 - patches/tilelang/0101-Do-not-collect-garbage-during-the-import.patch
 - patches/tilelang/0102-Invert-a-fragment-once-for-all-the-candidates-that-a.patch
@@ -262,6 +268,7 @@ cmake_inputs:
 - patches/tvm-ffi/0102-Fetch-the-global-functions-names-in-one-call.patch
 - patches/tvm-ffi/0103-Compile-libbacktrace-through-the-compiler-launcher.patch
 - python/tilelang/_allocator.py
+- python/tilelang/_annotations.py
 - python/tilelang/_cache.py
 - python/tilelang/_cuda_runtime.py
 - python/tilelang/_dlpack.py

@@ -137,6 +137,7 @@ Patch1018:      0018-Work-in-any-locale-and-on-noexec-mounts-and-leave-no.patch
 Patch1019:      0080-Refuse-arguments-that-a-kernel-s-integers-cannot-hol.patch
 Patch1020:      0081-Export-kernels-reproducibly-with-their-signatures.patch
 Patch1021:      0082-Lay-out-shared-buffers-of-one-name-in-the-program-s-.patch
+Patch1022:      0083-Give-annotations-the-variables-that-only-they-name.patch
 # patches/tilelang: speed-ups
 Patch1100:      0100-Keep-nvcc-out-of-headers-that-a-kernel-does-not-use.patch
 Patch1101:      0101-Do-not-collect-garbage-during-the-import.patch
@@ -477,7 +478,7 @@ tar -xf %{SOURCE6} -C upstream
 tar -xf %{SOURCE7} -C upstream
 tar -xf %{SOURCE8} -C upstream
 pushd upstream/tilelang
-%autopatch -p1 -m 1001 -M 1021
+%autopatch -p1 -m 1001 -M 1022
 %if %{with speedups}
 %autopatch -p1 -m 1100 -M 1103
 %endif

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support import PROGRAMS
+
 BARE = ("python3-tilelang",)
 WITH_TORCH = (*BARE, "python3dist(torch)")
 
@@ -64,6 +66,12 @@ backend = tilelang.backend.module.create_backend_context("c").execution_backend.
 print(T.dtype(torch.bfloat16), T.float16.as_torch() is torch.float16, backend)
 """
     assert system(*WITH_TORCH).run("python3", "-c", script) == "bfloat16 True cython\n"
+
+
+def test_a_bodys_annotations_see_the_enclosing_functions_and_never_a_global_in_their_place(warm_python):
+    error = warm_python.error_of("python3", f"{PROGRAMS}/annotated.py")
+    assert "tilelang.jit(undecorated(7))" in error
+    assert "kernel names length only in an annotation" in error
 
 
 def test_an_argument_that_is_no_dtype_is_not_taken_for_one(warm_python):
